@@ -1,0 +1,37 @@
+"""What a file says about its columns beyond their values. It travels from the reader in `frame.attrs`."""
+
+from collections.abc import Mapping
+from typing import Any, Self, TypedDict
+
+ATTRIBUTE = "chaid"
+
+
+class ColumnNotes(TypedDict, total=False):
+    """Plain JSON values only, because pandas writes `attrs` into Parquet files."""
+
+    label: str  # the variable label
+    scale: str  # the declared measurement level, where the column's type does not show it
+    spellings: dict[str, str]  # each other spelling seen, and the category that it was read as
+    codes: list[tuple[float | str, str]]  # each stored code, and the label that it was read as
+    missing_codes: list[float | str]  # values that were read as missing
+    missing_ranges: list[tuple[float, float]]  # closed ranges that were read as missing
+    typed: bool  # the text came from a file, so letter case and outer spaces carry no meaning
+    remarks: list[str]  # sentences for the summary
+
+
+class Notes(dict[str, ColumnNotes]):
+    """Notes by column name."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # pandas deep-copies attrs on every column access, which is quadratic on a wide file.
+        return self
+
+
+def notes_of(frame: object) -> Mapping[str, ColumnNotes]:
+    attrs = getattr(frame, "attrs", None)
+    return attrs.get(ATTRIBUTE, {}) if isinstance(attrs, dict) else {}
+
+
+def folded(text: str) -> str:
+    """The form in which two spellings of one category are equal."""
+    return " ".join(text.split()).casefold()
