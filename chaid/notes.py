@@ -1,9 +1,11 @@
 """What a file says about its columns beyond their values. It travels from the reader in `frame.attrs`."""
 
+import unicodedata
 from collections.abc import Mapping
 from typing import Any, Self, TypedDict
 
 ATTRIBUTE = "chaid"
+FILE = ""  # the key of remarks on the file as a whole; no column that is read has this name
 
 
 class ColumnNotes(TypedDict, total=False):
@@ -34,4 +36,4 @@ def notes_of(frame: object) -> Mapping[str, ColumnNotes]:
 
 def folded(text: str) -> str:
     """The form in which two spellings of one category are equal."""
-    return " ".join(text.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(text.split()).casefold())

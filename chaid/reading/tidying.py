@@ -1,0 +1,82 @@
+"""Rows and columns that are part of a sheet, but not of its data."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chaid.reading.columns import is_text
+from chaid.reading.header import counted
+from chaid.reading.raw import Origin, Raw
+from chaid.reading.values import looks_like_data
+
+_TOTAL = re.compile(r"\s*(grand total|totals?|totaal|totale|sum|summe|gesamt|gesamtergebnis)\s*:?\s*", re.IGNORECASE)
+
+
+def data_rows(raw: Raw) -> pa.Table:
+    """Without empty rows, repeats of the header, and a last row of totals."""
+    table, origin = raw.table, raw.origin
+    if not origin.is_sheet:
+        return table
+    if len(empty := _rows_that_spell(table, [""] * table.num_columns)):
+        table = _without(table, empty)
+    if table.num_columns > 1 and len(headers := _rows_that_spell(table, origin.header)):
+        table = _without(table, headers)
+        origin.remarks.append(f"{counted(len(headers), 'repeat')} of the header skipped.")
+    if _ends_with_totals(table):
+        table = table[:-1]
+        origin.remarks.append("The last row, of totals, was skipped.")
+    return table
+
+
+def is_data_column(name: str, heading: str, table: pa.Table, origin: Origin) -> bool:
+    """A column with no heading is left out if it is empty, or holds the row labels that pandas and R write."""
+    if heading.strip():
+        return True
+    if origin.format == "parquet" or _spells(table[name], "").all():
+        return False
+    if name == origin.names[0] and table.num_columns > 1:
+        text = table[name].cast(pa.string())
+        if pc.all(pc.utf8_is_digit(text)).as_py() and len(text.unique()) == len(text):
+            origin.remarks.append("The first column, of row numbers with no heading, was left out.")
+            return False
+    return True
+
+
+def _rows_that_spell(table: pa.Table, cells: list[str]) -> np.ndarray:
+    rows = np.arange(len(table))
+    for column, cell in zip(table.columns, cells, strict=True):
+        rows = rows[_spells(column if len(rows) == len(table) else column.take(rows), cell.strip())]
+        if not len(rows):
+            break
+    return rows
+
+
+def _spells(column: pa.ChunkedArray, text: str) -> np.ndarray:
+    if not is_text(column.type):
+        return column.is_null().to_numpy() if not text else np.zeros(len(column), bool)
+
+    def equal(chunk: pa.Array) -> pa.Array:
+        if pa.types.is_dictionary(chunk.type):
+            return equal(chunk.dictionary).take(chunk.indices)
+        return pc.equal(pc.utf8_trim_whitespace(chunk.fill_null("")), text)
+
+    return pa.chunked_array([equal(chunk) for chunk in column.chunks], pa.bool_()).to_numpy()
+
+
+def _without(table: pa.Table, rows: np.ndarray) -> pa.Table:
+    keep = np.ones(len(table), bool)
+    keep[rows] = False
+    return table.filter(keep)
+
+
+def _ends_with_totals(table: pa.Table) -> bool:
+    if len(table) < 3 or table.num_columns < 2:
+        return False
+    cells = (column[-1].as_py() for column in table.columns)
+    filled = ((at, str(cell)) for at, cell in enumerate(cells) if cell not in (None, ""))
+    at, label = next(filled, (0, ""))
+    if not _TOTAL.fullmatch(label) or _spells(table.column(at), label.strip()).sum() > 1:
+        return False
+    return all(looks_like_data(re.sub(r"[$€£% ]", "", cell)) for _, cell in filled)

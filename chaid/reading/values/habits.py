@@ -1,0 +1,62 @@
+"""How a file as a whole writes numbers and dates, for the columns whose own values do not tell."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chaid.errors import DataError
+
+_SAMPLE_CELLS = 20_000
+_FRACTION = r"^[^\w\n]{{0,3}}(?:[\d{other} ]*\d{mark}(?:\d\d?|\d{{4,}})|0{mark}\d+)[^\w\n.,]{{0,3}}$"
+_DECIMAL_SIGNS = {
+    mark: re.compile(_FRACTION.format(mark=re.escape(mark), other=other), re.MULTILINE) for mark, other in (".,", ",.")
+}
+_DAY_FIRST_SIGNS = {
+    True: re.compile(r"^(?:1[3-9]|2\d|3[01])[/-](?:0?\d|1[012])[/-]\d{4}\b", re.MULTILINE),
+    False: re.compile(r"^(?:0?\d|1[012])[/-](?:1[3-9]|2\d|3[01])[/-]\d{4}\b", re.MULTILINE),
+}
+
+
+class Ambiguous(DataError):
+    """Values that can be read in two ways, with nothing to tell which."""
+
+
+@dataclass(frozen=True)
+class Habits:
+    decimal: str | None = None
+    day_first: bool | None = None
+    separator: str | None = None
+
+    @property
+    def likely_decimal(self) -> str:
+        return self.decimal or ("," if self.separator == ";" else ".")
+
+
+def habits_of(
+    cells: Iterable[str], decimal: str | None = None, day_first: bool | None = None, separator: str | None = None
+) -> Habits:
+    """What the user said, or else what the file's first cells agree on."""
+    text = "\n".join({cell.strip() for cell in islice(cells, _SAMPLE_CELLS) if len(cell) < 40})
+    marks = [mark for mark, sign in _DECIMAL_SIGNS.items() if sign.search(text)]
+    orders = [order for order, sign in _DAY_FIRST_SIGNS.items() if sign.search(text)]
+    if separator == "," and marks == [","]:
+        marks = []  # in such a file "1,2" is as likely two answers to one question
+    return Habits(
+        decimal or (marks[0] if len(marks) == 1 else None),
+        orders[0] if day_first is None and len(orders) == 1 else day_first,
+        separator,
+    )
+
+
+def looks_like_data(cell: str) -> bool:
+    """Whether a cell is a number or a date, which a column's name seldom is."""
+    return re.fullmatch(r"\s*-?\d[\d.,/:-]*\s*", cell) is not None
+
+
+def matches(values: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)

@@ -1,0 +1,119 @@
+"""Numbers as people write them: 1.234,5 and 1,234.5, $12, 12 %, (300)."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chaid.reading.values.habits import Ambiguous, Habits, matches
+
+_PLAIN = r"^(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?)$"
+_CURRENCY = r"(?:US|[RACS]|NZ|HK)?\p{Sc}|EUR|USD|GBP|CHF|kr\.?|zł|Kč"
+_SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
+_IDENTIFIER = r"^(?:0\d+|\d{16,})$"  # a leading zero would be lost, or digits beyond a float's
+
+
+def _grammar(decimal: str) -> str:
+    mark, other = (r"\.", ",") if decimal == "." else (",", r"\.")
+    groups = "|".join(rf"(?:{gap}\d{{3}})+" for gap in (other, _SPACE, "['’]"))
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:{groups}){lakhs}"
+    return rf"^[-+]?(?:(?:(?:{whole})(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
+
+
+_GRAMMARS = {mark: _grammar(mark) for mark in ".,"}
+
+
+@dataclass
+class Numerals:
+    """Trimmed values without their signs of currency and per cent, and which of them are numbers."""
+
+    bare: pa.Array
+    fits: dict[str, np.ndarray]  # by decimal mark
+    percent: np.ndarray
+    currencies: set[str]
+    has_identifiers: bool
+    is_plain: bool  # every number is already as Arrow parses it
+
+
+def numerals(values: pa.Array) -> Numerals:
+    plain = matches(values, _PLAIN)
+    point, comma, percent = plain.copy(), plain.copy(), np.zeros(len(values), bool)
+    dotted = plain & pc.match_substring(values, ".").to_numpy(zero_copy_only=False)
+    lengths = pc.binary_length(values).to_numpy()
+    comma[dotted] = False
+    if (maybe_thousands := dotted & (lengths <= 8)).any():
+        comma[maybe_thousands] = matches(values.filter(maybe_thousands), _GRAMMARS[","])
+    others = ~plain & (lengths > 0)
+    if others.any():
+        others[others] = matches(values.filter(others), r"^\PL*\d|\d\PL*$|(?i)^[-+]?inf")
+    if not others.any():
+        return Numerals(values, {".": point, ",": comma}, percent, set(), False, True)
+
+    dressed = values.filter(others)
+    percent[others] = matches(dressed, "%$")
+    currencies = pc.extract_regex(dressed, f"(?P<sign>{_CURRENCY})").field("sign")
+    bare = pc.replace_substring_regex(dressed, f"{_SPACE}*%$", "")
+    bare = pc.replace_substring_regex(bare, rf"^([-+−(]?)(?:{_CURRENCY}){_SPACE}*", r"\1")
+    bare = pc.replace_substring_regex(bare, rf"{_SPACE}*(?:{_CURRENCY})(\)?)$", r"\1")
+    bare = pc.replace_substring_regex(bare, r"^(?:[−–](.+)|\((.+)\)|(.+[.,]\d+)-)$", r"-\1\2\3")
+    point[others], comma[others] = matches(bare, _GRAMMARS["."]), matches(bare, _GRAMMARS[","])
+    signs = set(pc.unique(currencies.filter((point | comma)[others])).to_pylist()) - {"", None}
+    bare = pc.replace_with_mask(values, pa.array(others), bare)
+    return Numerals(bare, {".": point, ",": comma}, percent, signs, bool(matches(dressed, _IDENTIFIER).any()), False)
+
+
+def decimal_mark(name: str, found: Numerals, used: np.ndarray, habits: Habits) -> str | None:
+    """The mark under which most of the `used` values are numbers, or None if it makes no difference."""
+    point, comma = (int((found.fits[mark] & used).sum()) for mark in ".,")
+    if point != comma:
+        return "." if point > comma else ","
+    numbers = found.bare.filter(found.fits["."] & used)
+    marked = numbers.filter(matches(numbers, "[.,]"))
+    if not len(marked):
+        return None
+    if habits.decimal:
+        return habits.decimal
+    # Each value is like 1.234. The separator shows the custom, unless 1.200 stands beside 950.
+    value = pc.min(marked).as_py()
+    is_padded = len(marked) < len(numbers) and matches(marked, r"\.\d\d0$").any()
+    if habits.likely_decimal in value and not is_padded:
+        return habits.likely_decimal
+    if habits.separator == "," and "," in value:
+        return "."
+    whole, decimal = re.sub("[.,]", "", value), value.replace(",", ".")
+    raise Ambiguous(
+        f"Column {name!r} has numbers such as {value!r}, which could be {whole} or about {float(decimal):.1f}. "
+        "Give the file's decimal mark: decimal='.' or decimal=',' (--decimal)."
+    )
+
+
+def parse_numbers(found: Numerals, decimal: str) -> np.ndarray:
+    """NaN where a value is no number."""
+    fits = found.fits[decimal]
+    text = found.bare if fits.all() else found.bare.filter(fits)
+    if decimal == "," or not found.is_plain:
+        text = pc.replace_substring_regex(text, rf"^\+|[{',' if decimal == '.' else '.'}'’]|{_SPACE}", "")
+        text = pc.replace_substring(text, ",", ".")
+    if found.percent.any():  # moving the point in the text gives 0.123, where division gives 0.12300000000000001
+        shifted = pc.replace_substring_regex(text, r"^([-\d.]+)$", r"\1e-2")
+        text = pc.if_else(found.percent[fits], shifted, text)
+    numbers = np.full(len(fits), np.nan)
+    numbers[fits] = text.cast(pa.float64()).to_numpy()
+    return numbers
+
+
+def as_number(code: float | str) -> float | None:
+    """A missing code as a number, since the command line gives 99 as text."""
+    try:
+        number = float(code)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def number_text(number: float) -> str:
+    return str(int(number)) if abs(number) < 1e21 and number == int(number) else repr(float(number))
