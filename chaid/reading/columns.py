@@ -62,7 +62,7 @@ def read_column(
         meaning = read_codes(column.to_numpy(), variable, missing, name in options.text)
     elif pa.types.is_dictionary(column.type) and column.type.ordered:
         meaning = _ordered(column, missing)
-    elif is_text(column.type) or name in options.text or not _is_measurable(column):
+    elif is_text(column.type) or name in options.text or not is_measurable(column):
         cells = Cells.of(column if is_text(column.type) else as_text(column))
         missing = missing + variable.missing_codes
         if not needs_rule(name, column.type, origin, options):
@@ -86,7 +86,7 @@ def _spread(values: np.ndarray | pd.api.extensions.ExtensionArray, positions: np
     return values.take(positions)
 
 
-def _is_measurable(column: pa.ChunkedArray) -> bool:
+def is_measurable(column: pa.ChunkedArray) -> bool:
     kind = column.type
     if pa.types.is_integer(kind):  # long identifiers would lose digits as floats
         ends = pc.min_max(column).as_py()

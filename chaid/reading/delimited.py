@@ -37,7 +37,9 @@ def open_delimited(file: LocalFile, options: ReadOptions) -> Opened:
         remarks=header.remarks,
     )
     if not layout.encoding.startswith("utf") and not options.encoding:
-        origin.remarks.append(f"The text was read as {layout.encoding}; if letters look wrong, name the encoding.")
+        origin.remarks.append(
+            f"The text was read as {layout.encoding}; if letters look wrong, give encoding (--encoding)."
+        )
 
     def whole(_: list[str]) -> Raw:
         return Raw(_regular_table(file, layout) or pa.concat_tables(_irregular_tables(file, layout, origin)), origin)

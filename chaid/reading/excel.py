@@ -11,7 +11,7 @@ from chaid.reading.header import HEAD_ROWS, find_header
 from chaid.reading.options import ReadOptions
 from chaid.reading.raw import Opened, Origin, Raw, Variable
 from chaid.reading.sources import LocalFile
-from chaid.reading.values import habits_of, number_text
+from chaid.reading.values import duration_text, habits_of, number_text
 
 Rows = list[list[Any]]
 
@@ -61,7 +61,7 @@ def _load(file: LocalFile, wanted: str | int | None) -> tuple[str, Rows, list[st
                 name = _first_with_a_table(book, visible or names)
             else:
                 name = _named(wanted, names)
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     except PasswordError as error:
         raise DataError(f"{file.name} has a password. Save a copy without one.") from error
     except (ChaidError, KeyboardInterrupt, SystemExit):
@@ -75,7 +75,7 @@ def _first_with_a_table(book: Any, names: list[str]) -> str:
     """Pass over empty sheets and cover pages."""
     heights = {}
     for name in names if len(names) > 1 else ():
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.width > 1 and sheet.height > 1:
             return name
         heights[name] = sheet.height
@@ -97,6 +97,5 @@ def _text(cell: Any, decimal: str = ".") -> str:
     if isinstance(cell, int | float):
         return number_text(cell).replace(".", decimal)
     if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return duration_text(cell)
     return cell.isoformat() if isinstance(cell, date | time) else cell or ""

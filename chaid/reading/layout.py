@@ -15,9 +15,8 @@ from chaid.reading.header import HEAD_ROWS, Header, find_header
 from chaid.reading.options import ReadOptions
 from chaid.reading.values import Habits, habits_of, looks_like_data
 
-# Central European code pages are left out: with them, chardet takes a Western file's £ for Ł.
+# Other code pages must be named: given the choice, chardet reads a Western file's café as cafй and its £ as Ł.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-ENCODINGS += ["cp1251", "cp932", "gb18030", "cp949"]
 SEPARATORS = "\t;|,"  # where two fit, the earlier is less likely to be part of a value
 NO_SEPARATOR = "\x1f"  # for a file of one column
 MAX_LINE = 1 << 24
@@ -132,4 +131,6 @@ def _is_one_column(rows: list[list[str]]) -> bool:
     wide = [at for at, row in enumerate(rows) if len(row) > 1]
     if not wide or wide[0] == 0:
         return False
-    return len(wide) * 2 < len(rows) - wide[0] or (wide[0] == 1 and all(map(looks_like_data, rows[1])))
+    is_rare = len(wide) * 2 < len(rows) - wide[0] or (len(wide) == 1 and wide[0] > 2)
+    has_decimal_commas = all(len(rows[at]) == 2 and all(map(looks_like_data, rows[at])) for at in wide)
+    return is_rare or has_decimal_commas

@@ -1,9 +1,11 @@
 """Read a file whole to grow a tree, or in batches to score it."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +23,7 @@ from chaid.reading.raw import Opened, Origin, Raw
 from chaid.reading.sources import LocalFile, Source, local_file
 from chaid.reading.statistical import open_statistical
 from chaid.reading.tidying import data_rows, is_data_column
-from chaid.reading.values import Ambiguous, Meaning, Rule, decide
+from chaid.reading.values import Ambiguous, Habits, Meaning, Rule, decide
 
 _THREADED_ROWS = 50_000
 
@@ -90,10 +92,13 @@ def read_batches(source: Source, *, columns: Iterable[str], **settings: Any) -> 
         if isinstance(source, str | os.PathLike) and source != "-":
             opened.origin.path = Path(source).expanduser()
         rules: dict[str, Rule] = {}
-        for raw in opened.batches():
+        batches = opened.batches()
+        start = list(islice(batches, 2))
+        all_batches = opened.batches if len(start) > 1 else start.copy
+        for raw in chain(start, batches):
             for name in names:
                 if needs_rule(name, raw.table[name].type, raw.origin, options):
-                    rules[name] = _rule_so_far(name, raw, rules.get(name), opened, options)
+                    rules[name] = _rule_so_far(name, raw, rules.get(name), all_batches, options)
             meanings = _read_columns(raw.table, names, raw.origin, options, rules)
             yield Batch(raw, _frame(meanings, len(raw.table), raw.origin))
 
@@ -116,27 +121,27 @@ def _chosen(columns: Iterable[str], origin: Origin, error: type[Exception]) -> l
     return names
 
 
-def _rule_so_far(name: str, raw: Raw, earlier: Rule | None, opened: Opened, options: ReadOptions) -> Rule:
+def _rule_so_far(
+    name: str, raw: Raw, earlier: Rule | None, all_batches: Callable[[], Iterable[Raw]], options: ReadOptions
+) -> Rule:
     """Keep what earlier batches settled, and settle what this one is the first to need."""
-    kind = earlier.kind if earlier and earlier.kind != "empty" else None
-    if earlier and kind and (kind not in ("number", "date") or earlier.decimal or earlier.day_first is not None):
+    if earlier and earlier.is_settled:
         return earlier
+    kind = earlier.kind if earlier and earlier.kind != "empty" else None
 
-    def rule_of(batch: Raw) -> Rule:
+    def rule_of(batch: Raw, habits: Habits) -> Rule:
         cells = Cells.of(batch.table[name])
-        return decide(name, cells.values, cells.counts, batch.origin.habits, options.missing_in(name), kind)
+        return decide(name, cells.values, cells.counts, habits, options.missing_in(name), kind)
 
-    try:
-        return rule_of(raw)
-    except Ambiguous:
-        for other in opened.batches():  # a value further down may tell
-            try:
-                rule = rule_of(other)
-            except Ambiguous:
-                continue
-            if rule.decimal or rule.day_first is not None:
+    values_alone = Habits(customary=False)
+    with suppress(Ambiguous):
+        return rule_of(raw, values_alone)
+    for other in all_batches():  # a value further down may tell
+        with suppress(Ambiguous):
+            rule = rule_of(other, values_alone)
+            if rule.kind in ("number", "date") and rule.is_settled:
                 return rule
-        raise
+    return rule_of(raw, raw.origin.habits)
 
 
 def _read_columns(

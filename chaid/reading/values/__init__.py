@@ -6,6 +6,7 @@ All of it works on a column's distinct values and their counts, so any engine th
     meaning = interpret(name, values, counts, rule, missing)    # meaning.values[i] is what values[i] stands for
 """
 
+from chaid.reading.values.dates import duration_text
 from chaid.reading.values.habits import Ambiguous, Habits, habits_of, looks_like_data
 from chaid.reading.values.numbers import as_number, number_text
 from chaid.reading.values.rules import TEXT, Meaning, Rule, decide, interpret
@@ -18,6 +19,7 @@ __all__ = [
     "Rule",
     "as_number",
     "decide",
+    "duration_text",
     "habits_of",
     "interpret",
     "looks_like_data",

@@ -1,6 +1,7 @@
 """Dates as people write them: 2024-03-01, 1/3/2024 2:30 PM, 1.3.24, 1 March 2024, Mar 1st, 2024."""
 
 import re
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[ \x{202f}]?[ap]m)?(?: ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?))?"
 _DATE = rf"(?i)^{_WEEKDAY}(?P<day>{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED})(?:(?:t|,? +|:)(?P<time>{_TIME}))?$"
 _ISO = r"^[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?$"
-_DURATION = r"^\d{1,5}:[0-5]\d:[0-5]\d(?:\.\d{1,6})?$"
+_DURATION = r"^-?\d{1,5}:[0-5]\d:[0-5]\d(?:\.\d{1,6})?$"
 _NOT_A_DATE = np.datetime64("NaT", "us")
 
 
@@ -78,6 +79,12 @@ def parse_durations(values: pa.Array) -> np.ndarray:
     durations = np.full(len(values), np.timedelta64("NaT", "us"))
     durations[fits] = pd.to_timedelta(values.filter(fits).to_pylist()).to_numpy("timedelta64[us]")
     return durations
+
+
+def duration_text(span: timedelta) -> str:
+    minutes, rest = divmod(abs(span), timedelta(minutes=1))
+    fraction = f".{rest.microseconds:06}".rstrip(".0")
+    return f"{'-' if span.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{rest.seconds:02}{fraction}"
 
 
 def _day(text: str, day_first: bool) -> np.datetime64:

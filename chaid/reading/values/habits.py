@@ -31,6 +31,7 @@ class Habits:
     decimal: str | None = None
     day_first: bool | None = None
     separator: str | None = None
+    customary: bool = True  # whether custom may settle what nothing else does, such as that 1.234 is below 2
 
     @property
     def likely_decimal(self) -> str:

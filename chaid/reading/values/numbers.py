@@ -80,9 +80,9 @@ def decimal_mark(name: str, found: Numerals, used: np.ndarray, habits: Habits) -
     # Each value is like 1.234. The separator shows the custom, unless 1.200 stands beside 950.
     value = pc.min(marked).as_py()
     is_padded = len(marked) < len(numbers) and matches(marked, r"\.\d\d0$").any()
-    if habits.likely_decimal in value and not is_padded:
+    if habits.customary and habits.likely_decimal in value and not is_padded:
         return habits.likely_decimal
-    if habits.separator == "," and "," in value:
+    if habits.customary and habits.separator == "," and "," in value:
         return "."
     whole, decimal = re.sub("[.,]", "", value), value.replace(",", ".")
     raise Ambiguous(

@@ -39,6 +39,11 @@ class Rule:
     day_first: bool | None = None
     remark: str | None = None
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether further values could leave nothing more to choose."""
+        return self.kind not in ("empty", "number", "date") or self.decimal is not None or self.day_first is not None
+
 
 TEXT = Rule("text")
 
@@ -74,7 +79,7 @@ def decide(
         return TEXT
     fits = (found.fits["."] | found.fits[","]) & used
     if kind == "number" or (kind is None and _is_mostly(fits, used, values, counts)):
-        if kind is None and (remark := _mixed_units(found, fits)):
+        if kind is None and (remark := _why_not_numbers(values, found, fits)):
             return Rule("text", remark=remark)
         decimal = decimal_mark(name, found, used, habits)
         rule, fits = Rule("number", decimal), found.fits[decimal or "."]
@@ -99,11 +104,15 @@ def _is_mostly(fits: np.ndarray, used: np.ndarray, values: pa.Array, counts: np.
     )
 
 
-def _mixed_units(found: Numerals, fits: np.ndarray) -> str | None:
+def _why_not_numbers(values: pa.Array, found: Numerals, fits: np.ndarray) -> str | None:
     if len(found.currencies) > 1:
         return f"Read as text, since it mixes the currencies {listed(sorted(found.currencies))}."
     if found.percent[fits].any() and matches(found.bare.filter(fits & ~found.percent), "[1-9]").any():
         return "Read as text, since only some of its numbers are percentages."
+    if not fits.all() and _among(values, ["none"]).any():
+        numbers = pc.unique(values.filter(fits))
+        if len(numbers) <= SCALE_POINTS and matches(numbers, r"^[1-9]\d?$").all():
+            return "Read as text, since 'None' is an answer among its counts."
     return None
 
 

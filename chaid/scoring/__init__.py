@@ -1,0 +1,1 @@
+"""Score a file: its rows, unchanged, with the model's columns added."""

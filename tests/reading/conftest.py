@@ -1,0 +1,13 @@
+import pytest
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Save text or bytes, and give the path."""
+
+    def save(content, name="data.csv", encoding="utf-8"):
+        path = tmp_path / name
+        path.write_bytes(content.encode(encoding) if isinstance(content, str) else content)
+        return path
+
+    return save
