@@ -1,0 +1,78 @@
+"""Send coded rows down a tree."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from chaid.compiled import in_threads, kernel, thread_count
+from chaid.encoding.variable import Variable
+
+BLOCK = 1 << 16  # rows whose codes are gathered at a time, so that they stay in cache
+
+
+class Fork(NamedTuple):
+    """One split, as routing needs it."""
+
+    node: int
+    variable: Variable
+    children: Sequence[int]  # the node that each code goes to
+
+
+class Routes:
+    """A tree's splits as flat arrays. Parents must come before their children."""
+
+    def __init__(self, node_count: int, forks: Iterable[Fork] = ()) -> None:
+        self.node_count = node_count
+        self.forks = list(forks)
+        columns: dict[Variable, int] = {}
+        # A leaf masks every code to 0 and leads to itself, so that all rows can take the same number of steps.
+        children = list(range(node_count))
+        steps = np.zeros((node_count, 3), np.uint32)
+        steps[:, 2] = children
+        depths = [0] * node_count
+        for node, variable, targets in self.forks:
+            steps[node] = columns.setdefault(variable, len(columns)), 0xFFFF, len(children)
+            children += targets
+            for child in set(targets):
+                depths[child] = depths[node] + 1
+        self.variables = list(columns)
+        self.depth = max(depths)
+        self._steps = steps
+        self._children = np.array(children, np.uint32)
+
+    def follow(self, codes: Mapping[Variable, np.ndarray], rows: int, labels: np.ndarray | None = None) -> np.ndarray:
+        """The leaf that each row reaches, or that leaf's entry in `labels`."""
+        labels = np.arange(self.node_count, dtype=np.uint32) if labels is None else labels
+        if not self.forks:
+            return np.full(rows, labels[0], np.uint32)
+        out = np.empty(rows, np.uint32)
+        columns = [codes[variable] for variable in self.variables]
+        size = max(1024, min(BLOCK, 16 * BLOCK // len(columns)))
+
+        def follow_blocks(starts: range) -> None:
+            gathered = np.empty((len(columns), min(rows, size)), np.uint16)
+            for start in starts:
+                block = out[start : start + size]
+                for into, column in zip(gathered, columns, strict=True):
+                    into[: len(block)] = column[start : start + size]
+                _descend(gathered, self._steps, self._children, self.depth, labels, block)
+
+        work = rows * (self.depth + 1)
+        threads = thread_count(work)
+        in_threads(follow_blocks, [range(part * size, rows, threads * size) for part in range(threads)], work)
+        return out
+
+
+@kernel
+def _descend(
+    codes: np.ndarray, steps: np.ndarray, children: np.ndarray, depth: int, labels: np.ndarray, out: np.ndarray
+) -> None:
+    for row in range(len(out)):
+        out[row] = children[steps[0, 2] + codes[steps[0, 0], row]]
+    for _ in range(depth - 1):
+        for row in range(len(out)):
+            node = out[row]
+            out[row] = children[steps[node, 2] + (codes[steps[node, 0], row] & steps[node, 1])]
+    for row in range(len(out)):
+        out[row] = labels[out[row]]

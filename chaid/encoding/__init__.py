@@ -1,0 +1,1 @@
+"""From users' columns to variables and small integer codes."""

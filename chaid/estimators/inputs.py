@@ -1,0 +1,75 @@
+"""scikit-learn's rules for X, y and weights, kept without turning a frame into an array of floats."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from chaid.counting.memory import MemorySample, Named, encode_frame
+from chaid.encoding.frames import Frame, as_frame
+from chaid.encoding.target import Task
+from chaid.errors import DataError
+from chaid.settings import Settings
+
+
+def accepting_raw_columns(tags: Tags) -> Tags:
+    tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+    tags.target_tags.required = True
+    return tags
+
+
+def training_sample(
+    estimator: BaseEstimator, X: Any, y: Any, sample_weight: Any, frequency: Any, settings: Settings, task: Task
+) -> MemorySample:
+    """Encode the training data, and record its columns on the estimator."""
+    if y is None:
+        raise DataError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    frame = as_frame(X)
+    if not frame.names:
+        raise DataError(f"X has 0 feature(s) (shape=({frame.rows}, 0)) while a minimum of 1 is required.")
+    if isinstance(sample_weight, int | float):
+        sample_weight = np.full(frame.rows, sample_weight)
+    target = Named.of(_one_column(y), "y")
+    weight = None if sample_weight is None else Named.of(sample_weight, "sample_weight")
+    repeats = None if frequency is None else Named.of(frequency, "frequency")
+    if target.name in frame.positions:  # so that scales and notes for that predictor do not fall on the target
+        target = target._replace(name=f"{target.name} (target)")
+    sample = encode_frame(frame, frame.names, target, settings, weight, repeats, task)
+    estimator.n_features_in_ = len(frame.names)
+    estimator.__dict__.pop("feature_names_in_", None)
+    if _has_text_names(X, frame):
+        estimator.feature_names_in_ = np.array(frame.names, dtype=object)
+    return sample
+
+
+def new_rows(estimator: BaseEstimator, X: Any, columns: tuple[str, ...] | None) -> Frame:
+    """X under the names that it was fitted with. As in scikit-learn, its columns must come in the same order."""
+    if columns is None:
+        check_is_fitted(estimator)
+    frame = as_frame(X)
+    if _has_text_names(X, frame) == hasattr(estimator, "feature_names_in_") and tuple(frame.names) == columns:
+        return frame
+    # scikit-learn words the warning or the error.
+    validate_data(
+        estimator, X if hasattr(X, "shape") else np.empty((0, len(frame.names))), reset=False, skip_check_array=True
+    )
+    return frame.renamed(columns or ())
+
+
+def _has_text_names(X: Any, frame: Frame) -> bool:
+    return frame.named and (not isinstance(X, pd.DataFrame) or X.columns.inferred_type == "string")
+
+
+def _one_column(y: Any) -> Any:
+    if not hasattr(y, "shape") and not hasattr(y, "null_count"):
+        y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
+        message = "A column-vector y was passed when a 1d array was expected. Pass y as one column, such as y.ravel()."
+        warnings.warn(message, DataConversionWarning, stacklevel=4)
+        return y.iloc[:, 0] if isinstance(y, pd.DataFrame) else np.asarray(y)[:, 0]
+    return y

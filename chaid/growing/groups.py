@@ -1,0 +1,206 @@
+"""The groups of one predictor in one node, and the search for the two that differ least.
+
+A group goes by the code of its first category. Each group remembers its nearest allowed partner among the later
+groups. When that partner changes, the old p remains an upper bound, and the search is repeated only if the bound comes
+out on top. So c categories cost about c² tests and c numbers, not c³ and c².
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from chaid.compiled import step
+from chaid.counting.sums import add_row, cases_in
+from chaid.statistics.significance import PEARSON, Method, test_groups
+from chaid.statistics.tails import log_tail
+
+NEAREST = np.dtype(
+    [("cases", "f8"), ("partner", "i8"), ("log_p", "f8"), ("statistic", "f8"), ("df", "f8"), ("stale", "?")], align=True
+)
+NOBODY = -1
+TIE = 1e-9  # figures closer than this share differ by rounding alone
+
+
+class Groups(NamedTuple):
+    """Scratch space, with room for the widest predictor and two spare rows."""
+
+    sums: np.ndarray  # by group
+    owner: np.ndarray  # each category's group, or NOBODY
+    live: np.ndarray  # the groups, in order; the caller keeps their count
+    nearest: np.ndarray  # by group
+    pair: np.ndarray
+    work: np.ndarray
+
+    @classmethod
+    def make(cls, slots: int, width: int, method: Method) -> "Groups":
+        owner, live, pair = np.empty(slots, np.int64), np.empty(slots, np.int64), np.empty(2, np.int64)
+        return cls(np.empty((slots + 2, width)), owner, live, np.empty(slots, NEAREST), pair, method.work(slots))
+
+
+class Allowed(NamedTuple):
+    """Which pairs may merge."""
+
+    ordered: bool  # only neighbours
+    floating: int  # the group that may pair with any other all the same
+    small: float  # one of the two must have fewer cases than this
+
+
+@step
+def larger(log_p: float, other: float) -> bool:
+    """Whether the first p is larger by more than rounding."""
+    return log_p - other > 1e-12 + TIE * abs(log_p)
+
+
+@step
+def regroup(groups: Groups, table: np.ndarray, classes: int) -> int:
+    """Add up the groups that `owner` describes, and give their count."""
+    count = 0
+    for category in range(len(table)):
+        group = groups.owner[category]
+        if group == category:
+            groups.live[count] = group
+            count += 1
+            clear(groups.sums, group)
+        if group != NOBODY:
+            add_row(groups.sums, group, table, category, classes == 0)
+    for group in groups.live[:count]:
+        groups.nearest[group].cases = cases_in(groups.sums, group, classes)
+    return count
+
+
+@step
+def clear(sums: np.ndarray, row: int) -> None:
+    for column in range(sums.shape[1]):
+        sums[row, column] = 0.0
+
+
+@step
+def log_p_of(groups: Groups, members: np.ndarray, method: Method) -> float:
+    statistic, df, residual_df = test_groups(groups.sums, members, method, math.inf, groups.work)
+    return log_tail(statistic, df, residual_df)
+
+
+@step
+def merge(groups: Groups, count: int, categories: int, first: int, second: int, classes: int) -> int:
+    """Merge the later group into the earlier, and give the new count."""
+    add_row(groups.sums, first, groups.sums, second, classes == 0)
+    groups.nearest[first].cases += groups.nearest[second].cases
+    for category in range(second, categories):
+        if groups.owner[category] == second:
+            groups.owner[category] = first
+    kept = 0
+    for at in range(count):
+        group = groups.live[at]
+        groups.live[kept] = group
+        kept += group != second
+        if groups.nearest[group].partner == second:
+            groups.nearest[group].stale = True
+    return kept
+
+
+@step
+def forget_partners(groups: Groups, count: int) -> None:
+    for group in groups.live[:count]:
+        nearest = groups.nearest[group]
+        nearest.partner, nearest.log_p, nearest.stale = group, 1.0, True
+
+
+@step
+def closest(groups: Groups, count: int, allowed: Allowed, method: Method) -> int:
+    """The first group of the allowed pair with the largest p, or NOBODY. Of tied pairs, the first."""
+    for at in range(count):
+        if groups.nearest[groups.live[at]].log_p > 0:
+            _find_partner(groups, at, count, allowed, method)
+    while True:
+        best, log_p = NOBODY, -math.inf
+        for at in range(count):
+            nearest = groups.nearest[groups.live[at]]
+            if (
+                nearest.log_p >= log_p
+                and nearest.partner != NOBODY
+                and (best == NOBODY or larger(nearest.log_p, log_p))
+            ):
+                best, log_p = at, nearest.log_p
+        if best == NOBODY:
+            return NOBODY
+        if not groups.nearest[groups.live[best]].stale:
+            return groups.live[best]
+        _find_partner(groups, best, count, allowed, method)
+
+
+@step
+def announce(groups: Groups, count: int, changed: int, allowed: Allowed, method: Method) -> None:
+    """Let the earlier groups weigh a group that has changed, and mark its own partner as unknown."""
+    is_small = groups.nearest[changed].cases < allowed.small
+    is_two_by_two = _is_two_by_two(groups, method)
+    for at in range(count):
+        group = groups.live[at]
+        nearest = groups.nearest[group]
+        if group == changed:
+            nearest.partner, nearest.log_p, nearest.stale = group, 1.0, True
+            return
+        if nearest.partner == changed:
+            nearest.stale = True
+        if allowed.ordered and groups.live[at + 1] != changed and changed != allowed.floating:
+            continue
+        if is_two_by_two and _surely_above(groups.sums, group, changed, nearest.statistic):
+            continue
+        if is_small or nearest.cases < allowed.small:
+            _offer(groups, group, changed, method)
+
+
+@step
+def _find_partner(groups: Groups, at: int, count: int, allowed: Allowed, method: Method) -> None:
+    group = groups.live[at]
+    nearest = groups.nearest[group]
+    nearest.partner, nearest.log_p, nearest.statistic, nearest.df, nearest.stale = NOBODY, -math.inf, math.inf, 0, False
+    is_small = nearest.cases < allowed.small
+    is_two_by_two = _is_two_by_two(groups, method)
+    for later in range(at + 1, count):
+        other = groups.live[later]
+        if allowed.ordered and later != at + 1 and other != allowed.floating:
+            continue
+        if is_two_by_two and _surely_above(groups.sums, group, other, nearest.statistic):
+            continue
+        if is_small or groups.nearest[other].cases < allowed.small:
+            _offer(groups, group, other, method)
+            if nearest.log_p == 0:
+                return
+
+
+@step
+def _offer(groups: Groups, group: int, other: int, method: Method) -> None:
+    """Make `other` the group's partner if it is nearer. The tail, which is the dear part, is spared where possible."""
+    nearest = groups.nearest[group]
+    ceiling = nearest.statistic * (1 + 10 * TIE)
+    groups.pair[0], groups.pair[1] = group, other
+    statistic, df, residual_df = test_groups(groups.sums, groups.pair, method, ceiling, groups.work)
+    if residual_df > 0:
+        # F on one df has a larger p than χ² of the same value, and a smaller p than χ² of this one (Wallace 1959).
+        if (residual_df - 0.5) * statistic > ceiling * (residual_df + statistic):
+            return
+    elif statistic > ceiling and df <= nearest.df:
+        return
+    log_p = log_tail(statistic, df, residual_df)
+    wins_tie = other < nearest.partner and not nearest.stale and not larger(nearest.log_p, log_p)
+    if nearest.partner == NOBODY or wins_tie or larger(log_p, nearest.log_p):
+        nearest.partner, nearest.log_p, nearest.statistic, nearest.df, nearest.stale = (
+            other,
+            log_p,
+            statistic,
+            df,
+            False,
+        )
+
+
+@step
+def _is_two_by_two(groups: Groups, method: Method) -> bool:
+    return method.test == PEARSON and groups.sums.shape[1] == 2
+
+
+@step
+def _surely_above(sums: np.ndarray, first: int, second: int, statistic: float) -> bool:
+    """Rule out a pair of two unweighted classes without a division. This is most of the work on many categories."""
+    a, b, c, d = sums[first, 0], sums[first, 1], sums[second, 0], sums[second, 1]
+    return (a * d - b * c) ** 2 * (a + b + c + d) > statistic * (1 + 10 * TIE) * (a + b) * (c + d) * (a + c) * (b + d)

@@ -1,0 +1,107 @@
+"""Divide a merged group in two again, where its parts turn out to differ."""
+
+import math
+
+import numpy as np
+
+from chaid.compiled import kernel, step
+from chaid.counting.sums import FIRST, PIVOT, WEIGHT, add_row
+from chaid.growing.groups import NOBODY, Groups, clear, larger, log_p_of
+from chaid.statistics.significance import ROW_EFFECTS, Method
+
+MOST_TRIED_IN_FULL = 10  # categories; a larger nominal group is sorted and cut
+
+
+@kernel
+def divide(groups: Groups, table: np.ndarray, group: int, ordered: bool, log_alpha: float, method: Method) -> int:
+    """Make the group's best division if its p is at most alpha, in `owner` alone. Give the new group, or NOBODY."""
+    members = np.nonzero(groups.owner[: len(table)] == group)[0]
+    if len(members) < 3:
+        return NOBODY
+    apart = np.zeros(len(members), np.bool_)
+    if ordered:
+        log_p = _best_cut(groups, table, members, np.arange(len(members)), math.inf, apart, method)
+    elif len(members) <= MOST_TRIED_IN_FULL:
+        log_p = _best_subset(groups, table, members, apart, method)
+    else:
+        # With two classes or a mean, the best division is a cut in this order. With more classes, each gives an order.
+        log_p = math.inf
+        keys = np.empty(len(members))
+        for column in range(method.classes if method.classes > 2 and method.test != ROW_EFFECTS else 1):
+            for at in range(len(members)):
+                keys[at] = _level(table, members[at], column, method)
+            log_p = _best_cut(groups, table, members, np.argsort(keys, kind="mergesort"), log_p, apart, method)
+    if larger(log_p, log_alpha):
+        return NOBODY
+    new = NOBODY
+    for at in range(len(members)):
+        if apart[at] != apart[0]:
+            new = members[at] if new == NOBODY else new
+            groups.owner[members[at]] = new
+    return new
+
+
+@step
+def _level(table: np.ndarray, row: int, column: int, method: Method) -> float:
+    """A category's mean, mean score, or share of one class."""
+    if method.classes == 0:
+        return table[row, PIVOT] + table[row, FIRST] / table[row, WEIGHT]
+    size = scored = 0.0
+    for other in range(method.classes):
+        size += table[row, other]
+        scored += table[row, other] * (method.scores[other] if method.test == ROW_EFFECTS else other == column)
+    return scored / size
+
+
+@step
+def _spare_pair(groups: Groups) -> tuple[int, int]:
+    left, right = len(groups.sums) - 2, len(groups.sums) - 1
+    groups.pair[0], groups.pair[1] = left, right
+    clear(groups.sums, left)
+    clear(groups.sums, right)
+    return left, right
+
+
+@step
+def _best_subset(groups: Groups, table: np.ndarray, members: np.ndarray, apart: np.ndarray, method: Method) -> float:
+    best = math.inf
+    for subset in range(2, 1 << len(members), 2):
+        left, right = _spare_pair(groups)
+        for at in range(len(members)):
+            add_row(groups.sums, right if subset >> at & 1 else left, table, members[at], method.classes == 0)
+        log_p = log_p_of(groups, groups.pair, method)
+        if best == math.inf or larger(best, log_p):
+            best = log_p
+            for at in range(len(members)):
+                apart[at] = subset >> at & 1
+    return best
+
+
+@kernel
+def _best_cut(
+    groups: Groups,
+    table: np.ndarray,
+    members: np.ndarray,
+    order: np.ndarray,
+    best: float,
+    apart: np.ndarray,
+    method: Method,
+) -> float:
+    """Try each cut of the members in that order. Where one has a smaller log p than `best`, mark it in `apart`."""
+    size, continuous = len(members), method.classes == 0
+    after = np.zeros((size + 1, table.shape[1]))
+    for at in range(size - 1, 0, -1):
+        add_row(after, at, after, at + 1, continuous)
+        add_row(after, at, table, members[order[at]], continuous)
+    left, right = _spare_pair(groups)
+    best_cut = 0
+    for cut in range(1, size):
+        add_row(groups.sums, left, table, members[order[cut - 1]], continuous)
+        clear(groups.sums, right)
+        add_row(groups.sums, right, after, cut, continuous)
+        log_p = log_p_of(groups, groups.pair, method)
+        if best == math.inf or larger(best, log_p):
+            best, best_cut = log_p, cut
+    for at in range(size if best_cut else 0):
+        apart[order[at]] = at >= best_cut
+    return best

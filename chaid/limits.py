@@ -1,0 +1,6 @@
+"""The sizes past which chaid refuses at once, in place of running out of time or memory."""
+
+MAX_CATEGORIES = 10_000  # of one predictor; merging is quadratic in them
+MAX_CLASSES = 1_000
+MAX_ORDINAL_CLASSES = 100  # each row-effects fit is cubic in them
+MAX_TABLE_BYTES = 2 << 30  # one node's sums for all predictors

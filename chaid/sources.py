@@ -1,0 +1,83 @@
+"""From whatever holds the user's rows to a sample and a tree."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from chaid.counting.memory import Named, encode_frame
+from chaid.counting.sample import Sample
+from chaid.encoding.frames import Frame, as_frame
+from chaid.errors import SettingError
+from chaid.growing.grower import Grower, Progress
+from chaid.settings import Settings
+from chaid.tree.tree import Tree
+
+
+def grow(
+    source: Any,
+    target: str,
+    predictors: Iterable[str] | None = None,
+    weight: str | None = None,
+    frequency: str | None = None,
+    *,
+    exclude: Iterable[str] = (),
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Tree:
+    """Grow a CHAID tree from a pandas, Polars or Arrow frame, or from a file.
+
+    `weight` names a column of sampling weights, and `frequency` one that counts identical cases. By default every
+    other column is a predictor, apart from those in `exclude`. The settings are those of `CHAIDClassifier`. A numeric
+    target is taken as classes if it has at most ten whole values, unless `scales` says otherwise.
+    """
+    checked = Settings.of(settings)
+    sample = open_sample(source, target, checked, predictors, weight, frequency, exclude)
+    return Grower(sample, checked, progress).grow()
+
+
+def open_sample(
+    source: Any,
+    target: str,
+    settings: Settings,
+    predictors: Iterable[str] | None = None,
+    weight: str | None = None,
+    frequency: str | None = None,
+    exclude: Iterable[str] = (),
+) -> Sample:
+    if isinstance(source, str | os.PathLike):
+        from chaid.reading import read_table
+
+        source = read_table(source)
+    frame = as_frame(source)
+    outcome = _named(frame, target, "target")
+    weights = None if weight is None else _named(frame, weight, "weight")
+    repeats = None if frequency is None else _named(frame, frequency, "frequency")
+    roles = [given.name for given in (outcome, weights, repeats) if given]
+    return encode_frame(
+        frame, choose_predictors(frame, predictors, exclude, roles), outcome, settings, weights, repeats
+    )
+
+
+def choose_predictors(
+    frame: Frame, predictors: Iterable[str] | None, exclude: Iterable[str], roles: list[str]
+) -> list[str]:
+    """The predictors' names. `roles` are the target, first, and the other columns that have a job already."""
+    excluded = set(_names(frame, exclude))
+    if predictors is None:
+        return [name for name in frame.names if name not in excluded and name not in roles]
+    names = _names(frame, predictors)
+    if roles[0] in names:
+        raise SettingError(f"{roles[0]!r} is the target, so it cannot be a predictor too.")
+    return [name for name in names if name not in excluded]
+
+
+def _names(frame: Frame, given: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(map(frame.name_of, [given] if isinstance(given, str) else given)))
+
+
+def _named(frame: Frame, given: Any, role: str) -> Named:
+    """A column given by name, or as its values."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        name = frame.name_of(given)
+        return Named(name, frame.column(name))
+    return Named.of(given, role)

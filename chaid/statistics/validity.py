@@ -1,0 +1,21 @@
+"""When the χ² approximation can be trusted."""
+
+import numpy as np
+
+LEAST_CASES = 20
+LEAST_EXPECTED = 5
+MOST_SMALL_CELLS = 0.2
+
+
+def cautions(counts: np.ndarray) -> list[str]:
+    """The assumptions that a table of unweighted counts fails. Empty rows and columns do not count."""
+    rows, columns = counts.sum(axis=1), counts.sum(axis=0)
+    cases = rows.sum()
+    expected = np.outer(rows[rows > 0], columns[columns > 0]) / cases
+    small = int(np.count_nonzero(expected < LEAST_EXPECTED))
+    found = []
+    if cases < LEAST_CASES:
+        found.append(f"fewer than {LEAST_CASES} cases")
+    if small > MOST_SMALL_CELLS * expected.size:
+        found.append(f"{small} of {expected.size} expected counts are under {LEAST_EXPECTED}")
+    return found

@@ -1,0 +1,142 @@
+"""Nodes, their splits, and the candidates that lost."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from chaid.counting.routes import Fork, Routes
+from chaid.counting.sums import Layout
+from chaid.encoding.variable import Variable
+
+# A candidate's figures. BRANCHES is 0 where the predictor has one value in the node, and 1 where merging left no split.
+BRANCHES, STATISTIC, DF, RESIDUAL_DF, RAW_LOG_P, LOG_P = range(FIGURES := 6)
+
+
+class Stop(StrEnum):
+    PURE = "pure"
+    MAX_DEPTH = "max_depth"
+    TOO_SMALL = "min_samples_split"
+    NO_VARIATION = "no_variation"
+    NO_SPLIT = "min_samples_leaf"
+    FIRST_SPLIT = "first_split"
+    NOT_SIGNIFICANT = "not_significant"
+    PRUNED = "pruned"
+    NOT_GROWN = "not_grown"  # a child of a split made by hand
+
+
+@dataclass(frozen=True)
+class Split:
+    """A grouping of one variable's codes, with its test."""
+
+    variable: Variable
+    branches: tuple[int, ...]  # for each category or bin and then missing: its branch, or -1 if the node had none
+    statistic: float
+    df: float
+    residual_df: float  # 0 unless the statistic is F
+    raw_log_p: float
+    log_p: float  # adjusted
+    edited: bool = False  # chosen by the analyst
+
+    @property
+    def p_value(self) -> float:
+        return math.exp(self.log_p)
+
+    @property
+    def branch_count(self) -> int:
+        return max(self.branches) + 1
+
+    def routing(self, sizes: Sequence[int]) -> list[int]:
+        """The branch for every code, unseen included, given the branches' sizes. All scoring follows this one rule."""
+        largest = sizes.index(max(sizes))
+        *values, missing = self.branches
+        if self.variable.ordered:
+            upper = next((branch for branch in reversed(values) if branch >= 0), largest)
+            for code in reversed(range(len(values))):
+                upper = values[code] = values[code] if values[code] >= 0 else upper
+        return [largest if branch < 0 else branch for branch in (*values, missing, -1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Every predictor's best grouping at one node, kept in arrays because few are ever looked at."""
+
+    variables: Sequence[Variable]
+    starts: Sequence[int]  # where each variable's codes start in `branches`
+    branches: np.ndarray
+    figures: np.ndarray  # by variable
+
+    def split(self, position: int) -> Split | None:
+        count, *figures = self.figures[position].tolist()
+        if count < 2:
+            return None
+        branches = self.branches[self.starts[position] : self.starts[position + 1] - 1].tolist()
+        return Split(self.variables[position], tuple(branches), *figures)
+
+    def best(self, select_by: str) -> Split | None:
+        return self.split(int(best_predictors(self.figures, select_by)))
+
+    def ranking(self, select_by: str) -> list[int]:
+        """The variables' positions, best first. Those that offer no split come last."""
+        best = int(best_predictors(self.figures, select_by))
+        return [best, *(at for at in np.argsort(_merit(self.figures, select_by), kind="stable").tolist() if at != best)]
+
+
+def _merit(figures: np.ndarray, select_by: str) -> np.ndarray:
+    """Lower is better."""
+    merit = figures[..., LOG_P] if select_by == "p-value" else -figures[..., STATISTIC]
+    return np.where(figures[..., BRANCHES] > 1, merit, np.inf)
+
+
+def best_predictors(figures: np.ndarray, select_by: str) -> np.ndarray:
+    """The best predictor of each node. Of those that only rounding tells apart, the first."""
+    merit = _merit(figures, select_by)
+    return np.argmax(merit <= merit.min(axis=-1, keepdims=True) * (1 - 1e-9) + 1e-12, axis=-1)
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    number: int
+    parent: int | None
+    depth: int
+    n: int  # cases: rows, with frequencies counted and sampling weights not
+    sums: np.ndarray
+    layout: Layout
+    split: Split | None = None
+    children: tuple[int, ...] = ()  # one for each branch
+    stop: Stop | None = None
+    candidates: Candidates | None = None  # None where the node stopped before any search
+
+    @property
+    def weight(self) -> float:
+        """Its sum of sampling weights, which average 1 over the whole tree; n where there are none."""
+        return float(self.layout.weight(self.sums))
+
+    @property
+    def counts(self) -> np.ndarray:
+        """Its cases of each class, unweighted."""
+        return self.layout.counts(self.sums).astype(np.int64)
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Its weighted share of each class."""
+        return self.layout.shares(self.sums)
+
+    @property
+    def mean(self) -> float:
+        return float(self.layout.mean(self.sums))
+
+    @property
+    def std(self) -> float:
+        return float(self.layout.std(self.sums))
+
+
+def routes_of(nodes: Sequence[Node]) -> Routes:
+    forks = []
+    for node in nodes:
+        if node.split is not None:
+            routing = node.split.routing([nodes[child].n for child in node.children])
+            forks.append(Fork(node.number, node.split.variable, [node.children[branch] for branch in routing]))
+    return Routes(len(nodes), forks)

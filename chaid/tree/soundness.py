@@ -1,0 +1,103 @@
+"""Check a tree that came from a file. Compiled code trusts a tree, and a damaged one must not score wrongly."""
+
+import math
+from itertools import pairwise
+from typing import get_args
+
+import numpy as np
+
+from chaid.encoding.values import Kind, native
+from chaid.encoding.variable import Scale, Variable
+from chaid.limits import MAX_CATEGORIES
+from chaid.tree.nodes import Node, Split
+from chaid.tree.tree import Tree
+
+VALUE_TYPES = {"text": (str,), "boolean": (bool,), "number": (int, float), "date": (int,), "duration": (int,)}
+
+
+def check_tree(tree: Tree) -> None:
+    """Raise ValueError, with the fault, unless the tree holds together."""
+    schema, target, classes = tree.schema, tree.target, len(tree.target.classes)
+    split_variables = [node.split.variable for node in tree.nodes if node.split]
+    for variable in {target.variable, *schema.predictors, *split_variables}:
+        _require(_is_sound_variable(variable), f"its variable {variable.name!r} is malformed")
+    _require(target.scores is None or len(target.scores) == classes, "its scores do not fit its classes")
+    _require(target.costs is None or np.shape(target.costs) == (classes, classes), "its costs do not fit its classes")
+    _require(
+        all(type(count) is int for count in (schema.rows, *schema.rows_left_out.values())), "its rows are not counts"
+    )
+    texts = [*schema.columns, *schema.columns_left_out.values(), schema.weight or "", schema.frequency or ""]
+    texts += [remark for remarks in schema.remarks.values() for remark in remarks]
+    _require(all(isinstance(text, str) for text in texts), "a name or remark is not text")
+
+    children = [child for node in tree.nodes for child in node.children]
+    in_order = children == list(range(1, len(tree.nodes))) and all(type(child) is int for child in children)
+    _require(bool(tree.nodes) and in_order, "its nodes do not form a tree")
+    for node in tree.nodes:
+        _require(node.number == 0 or node.parent is not None, f"node {node.number} comes before its parent")
+        _require(_has_sound_sums(node), f"the sums of node {node.number} are impossible")
+    for node in tree.nodes:
+        if node.split is not None:
+            is_sound = _is_sound_split(node.split) and node.split.branch_count == len(node.children)
+            _require(is_sound, f"the split of node {node.number} is malformed")
+            _require(_adds_up(tree, node), f"the children of node {node.number} do not add up to it")
+        if node.candidates is not None:
+            splits = filter(None, map(node.candidates.split, range(len(node.candidates.variables))))
+            _require(all(map(_is_sound_split, splits)), f"a candidate of node {node.number} is malformed")
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def _is_sound_variable(variable: Variable) -> bool:
+    if variable.scale not in get_args(Scale) or variable.kind not in get_args(Kind):
+        return False
+    categories, edges = variable.categories, variable.bin_edges
+    forms = [*variable.spellings.values(), *variable.missing_codes, *(form for pair in variable.codes for form in pair)]
+    for value in (*categories, *edges):
+        native(value, variable.kind)  # raises where a date is out of range
+    return (
+        isinstance(variable.name, str)
+        and isinstance(variable.label, str | None)
+        and (variable.scale == "continuous") != bool(categories)
+        and (variable.scale != "continuous" or variable.kind not in ("text", "boolean"))
+        and variable.size <= MAX_CATEGORIES
+        and all(type(category) in VALUE_TYPES[variable.kind] and category == category for category in categories)
+        and len(set(categories)) == len(categories)
+        and all(low < high for low, high in pairwise((-math.inf, *edges, math.inf)))
+        and all(isinstance(form, str | int | float) for form in forms)
+    )
+
+
+def _has_sound_sums(node: Node) -> bool:
+    layout, sums = node.layout, node.sums
+    if type(node.n) is not int or node.n < 1 or not (np.abs(sums) < 1e300).all():
+        return False
+    return bool(node.weight > 0 and layout.cases(sums) == node.n and (layout.classes == 0 or (sums >= 0).all()))
+
+
+def _is_sound_split(split: Split) -> bool:
+    branches = split.branches
+    if len(branches) != split.variable.size + 1 or not all(type(branch) is int for branch in branches):
+        return False
+    used = set(branches) - {-1}
+    in_order = [branch for branch in branches[:-1] if branch >= 0]
+    return (
+        len(used) > 1
+        and used == set(range(len(used)))
+        and (not split.variable.ordered or in_order == sorted(in_order))
+        and split.statistic >= 0
+        and all(0 <= df < math.inf for df in (split.df, split.residual_df))
+        and all(log_p <= 0 for log_p in (split.log_p, split.raw_log_p))
+    )
+
+
+def _adds_up(tree: Tree, node: Node) -> bool:
+    layout, whole = tree.layout, tree.layout.grouped(tree.sums[list(node.children)])[0]
+    if layout.cases(whole) != node.n:
+        return False
+    if layout.classes:
+        return bool(np.allclose(whole, node.sums, rtol=1e-9, atol=0))
+    return math.isclose(layout.mean(whole), node.mean, rel_tol=1e-9, abs_tol=1e-9 * node.std)

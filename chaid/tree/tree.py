@@ -1,0 +1,224 @@
+"""A grown tree. It holds sums and settings, and no training rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chaid.compiled import in_threads
+from chaid.counting.routes import Routes
+from chaid.counting.sums import Layout
+from chaid.encoding.frames import Frame, as_frame
+from chaid.encoding.matching import encode
+from chaid.encoding.schema import Schema
+from chaid.encoding.target import Target
+from chaid.encoding.values import native
+from chaid.encoding.variable import Variable
+from chaid.errors import DataError, SettingError
+from chaid.settings import Settings
+from chaid.statistics.validity import cautions
+from chaid.tree.conditions import Condition, branch_conditions, simplified
+from chaid.tree.nodes import Node, routes_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """Made by `chaid.grow`, `chaid.load` or an estimator's `fit`. Nodes are numbered breadth first from 0."""
+
+    schema: Schema
+    settings: Settings
+    nodes: tuple[Node, ...]
+
+    @property
+    def target(self) -> Target:
+        return self.schema.target
+
+    @property
+    def layout(self) -> Layout:
+        return self.nodes[0].layout
+
+    @property
+    def leaves(self) -> list[Node]:
+        return [node for node in self.nodes if node.split is None]
+
+    @property
+    def depth(self) -> int:
+        return self.nodes[-1].depth
+
+    @property
+    def symbol(self) -> str:
+        """What the splits' statistic is called."""
+        if self.target.continuous:
+            return "F"
+        return "χ²" if self.target.scores is None and self.settings.test == "pearson" else "G²"
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        """The target's classes in their own order, which is that of `predict_proba`. Empty if it is continuous."""
+        variable = self.target.variable
+        values = [native(value, variable.kind) for value in variable.categories]
+        return np.array(values, dtype=None if variable.kind in ("number", "boolean") else object)
+
+    @cached_property
+    def sums(self) -> np.ndarray:
+        """Each node's row of sums, which `layout` reads."""
+        return np.array([node.sums for node in self.nodes])
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each node's share of each class."""
+        if self.target.continuous:
+            raise SettingError(f"The target {self.target.variable.name!r} is continuous, so it has no class shares.")
+        return self.layout.shares(self.sums)
+
+    @cached_property
+    def predicted_codes(self) -> np.ndarray:
+        """The position of each node's class of least expected cost; of tied classes, the first."""
+        costs = 1 - self.shares if self.target.costs is None else self.shares @ np.array(self.target.costs)
+        return np.argmax(costs <= costs.min(axis=1, keepdims=True) * (1 + 1e-12), axis=1)
+
+    @cached_property
+    def predictions(self) -> np.ndarray:
+        """Each node's predicted class, or its mean."""
+        return self.layout.mean(self.sums) if self.target.continuous else self.classes[self.predicted_codes]
+
+    @cached_property
+    def routes(self) -> Routes:
+        return routes_of(self.nodes)
+
+    @cached_property
+    def conditions(self) -> dict[int, Condition]:
+        """The condition on the branch into each node but the root."""
+        conditions: dict[int, Condition] = {}
+        for node in self.nodes:
+            if node.split is not None:
+                sizes = [self.nodes[child].n for child in node.children]
+                conditions.update(zip(node.children, branch_conditions(node.split, sizes), strict=True))
+        return conditions
+
+    def node(self, number: int) -> Node:
+        if not isinstance(number, int | np.integer) or not 0 <= number < len(self.nodes):
+            raise SettingError(f"There is no node {number!r}. The nodes are 0 to {len(self.nodes) - 1}.")
+        return self.nodes[number]
+
+    def path(self, number: int) -> list[int]:
+        """The nodes from the root down to this one."""
+        path = [self.node(number).number]
+        while (parent := self.nodes[path[-1]].parent) is not None:
+            path.append(parent)
+        return path[::-1]
+
+    def rule(self, number: int) -> list[Condition]:
+        """What a row must meet to reach the node, with one condition a column."""
+        return simplified(self.conditions[step] for step in self.path(number)[1:])
+
+    def branch(self, number: int) -> Condition:
+        """The branch into a node, narrowed by what the path above it asks of the same column."""
+        own = self.conditions[number]
+        above = (self.conditions[step] for step in self.path(number)[1:-1])
+        return simplified(
+            [*(c for c in above if c.variable.name == own.variable.name and c.is_interval == own.is_interval), own]
+        )[0]
+
+    def cautions(self, number: int) -> list[str]:
+        """Why the χ² approximation behind a node's split is in doubt, if it is."""
+        children = list(self.node(number).children)
+        return cautions(self.layout.counts(self.sums[children])) if children and not self.target.continuous else []
+
+    def apply(self, data: Any) -> np.ndarray:
+        """The number of the leaf that each row reaches. A frame's columns are matched by name."""
+        return self._leaves(data).astype(np.int64)
+
+    def predict(self, data: Any) -> np.ndarray:
+        """Each row's predicted class, or its leaf's mean."""
+        return self.predictions.take(self._leaves(data))
+
+    def predict_proba(self, data: Any) -> np.ndarray:
+        """Each row's share of each class, in the order of `classes`."""
+        return self.shares.take(self._leaves(data), axis=0)
+
+    def route(self, data: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Each row's leaf, and for each column the rows that met a category or missing value that a split never saw."""
+        frame = self._frame(data)
+        codes = self._encode(frame)
+        leaves = self.routes.follow(codes, frame.rows)
+        unseen: dict[str, np.ndarray] = {}
+        for variable, column in codes.items():
+            pairs, pair_of_row = np.unique(leaves.astype(np.int64) * variable.slots + column, return_inverse=True)
+            is_new = np.array([self._is_new(variable, *divmod(pair, variable.slots)) for pair in pairs.tolist()], bool)
+            if is_new.any():
+                unseen[variable.name] = is_new[pair_of_row] | unseen.get(variable.name, False)
+        return leaves.astype(np.int64), unseen
+
+    def _is_new(self, variable: Variable, leaf: int, code: int) -> bool:
+        if variable.ordered and code < variable.missing:
+            return False  # it has its place in the order
+        splits = (self.nodes[step].split for step in self.path(leaf))
+        return any(s is not None and s.variable is variable and (*s.branches, -1)[code] < 0 for s in splits)
+
+    def _frame(self, data: Any) -> Frame:
+        frame, columns = as_frame(data), self.schema.columns
+        if frame.named:
+            return frame
+        if len(frame.names) != len(columns):
+            raise DataError(f"The array has {len(frame.names)} columns, but the tree was grown on {len(columns)}.")
+        return frame.renamed(columns)
+
+    def _encode(self, frame: Frame) -> dict[Variable, np.ndarray]:
+        variables = self.routes.variables
+        effort = frame.effort([variable.name for variable in variables])
+        return dict(zip(variables, in_threads(lambda v: encode(v, frame), variables, effort), strict=True))
+
+    def _leaves(self, data: Any) -> np.ndarray:
+        frame = self._frame(data)
+        return self.routes.follow(self._encode(frame), frame.rows)
+
+    # The views are built on this class, so they are imported only when asked for.
+
+    def to_frame(self) -> pd.DataFrame:
+        """The node table: a row for each node, with its size, its prediction, and its split or reason to stop."""
+        from chaid.views.tables import node_table
+
+        return node_table(self)
+
+    def candidates(self, node: int = 0) -> pd.DataFrame:
+        """Every predictor's best grouping and test at a node, best first. Empty if it stopped before any search."""
+        from chaid.views.tables import candidate_table
+
+        return candidate_table(self, self.node(node))
+
+    def importances(self) -> pd.Series:
+        """Each column's share of the impurity that the splits remove: Gini for classes, else variance."""
+        from chaid.views.importance import importances
+
+        return importances(self)
+
+    def summary(self) -> str:
+        """How each column was read, what was left out, and which splits rest on small counts."""
+        from chaid.views.summary import summary
+
+        return summary(self)
+
+    def __str__(self) -> str:
+        from chaid.views.text import export_text
+
+        return export_text(self)
+
+    def _repr_svg_(self) -> str:
+        from chaid.diagram import notebook_svg
+
+        return notebook_svg(self)
+
+    def __repr__(self) -> str:
+        return f"<chaid.Tree of {self.target.variable.name!r}: {len(self.nodes)} nodes, {len(self.leaves)} leaves>"
+
+
+def as_tree(model: Any) -> Tree:
+    """The tree of a tree, a fitted estimator or a study."""
+    for tree in (model, getattr(model, "tree_", None), getattr(model, "tree", None)):
+        if isinstance(tree, Tree):
+            return tree
+    hint = " Call its fit method first." if hasattr(model, "fit") else ""
+    raise SettingError(f"Expected a tree or a fitted chaid estimator, but got a {type(model).__name__}.{hint}")

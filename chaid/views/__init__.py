@@ -1,0 +1,1 @@
+"""A tree for people to read: text, tables and the summary."""

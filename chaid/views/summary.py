@@ -1,0 +1,70 @@
+"""The summary: how each column was read, what was left out, and what the tree came to."""
+
+from chaid.encoding.values import KIND_NAMES
+from chaid.encoding.variable import Variable
+from chaid.errors import listed
+from chaid.tree.tree import Tree
+from chaid.tree.wording import counted
+
+MOST_NAMES = 6
+
+
+def summary(tree: Tree) -> str:
+    schema, target = tree.schema, tree.target.variable
+    used = {variable.name for variable in tree.routes.variables}
+    lines = [f"Target: {_column(tree, target, 'class', 'classes')}", f"Rows: {_rows(tree)}", f"Method: {method(tree)}"]
+    lines.append(f"Predictors: {len(schema.predictors):,}, of which the tree uses {len(used):,} (*)")
+    for variable in schema.predictors:
+        lines.append(f"  {'*' if variable.name in used else ' '} {_column(tree, variable, 'category', 'categories')}")
+    if schema.columns_left_out:
+        lines.append("Columns left out:")
+        lines += [f"    {name}: {reason}" for name, reason in schema.columns_left_out.items()]
+    leaves = counted(len(tree.leaves), "leaf", "leaves")
+    lines.append(f"Tree: {counted(len(tree.nodes), 'node')}, {leaves}, depth {tree.depth}")
+    if doubtful := [node.number for node in tree.nodes if tree.cautions(node.number)]:
+        where = (
+            f"split of node {doubtful[0]} rests" if len(doubtful) == 1 else f"splits of nodes {listed(doubtful)} rest"
+        )
+        lines.append(f"Caution: the {where} on small expected counts, where p is only approximate")
+    return "\n".join(lines)
+
+
+def method(tree: Tree) -> str:
+    """The variant, the test and the limits, in one line."""
+    settings, target = tree.settings, tree.target
+    nominal = "Pearson χ²" if settings.test == "pearson" else "likelihood-ratio G²"
+    test = {"continuous": "F", "ordinal": "row-effects G²", "nominal": nominal}[target.variable.scale]
+    parent, leaf = settings.least_sizes(tree.nodes[0].n)
+    parts = [
+        "Exhaustive CHAID" if settings.exhaustive else "CHAID with resplitting" if settings.resplit else "CHAID",
+        f"{test} test{' corrected for the weights' if tree.layout.weighted else ''} at {settings.alpha_split:g}",
+        "Bonferroni-adjusted" if settings.bonferroni else "no Bonferroni adjustment",
+        *(["adjusted for the number of predictors"] if settings.adjust_for_predictors else []),
+        f"at least {counted(parent, 'case')} to split and {leaf:,} in a leaf",
+        *(["predictions of least cost"] if target.costs else []),
+    ]
+    return ", ".join(parts)
+
+
+def _rows(tree: Tree) -> str:
+    schema = tree.schema
+    parts = [f"{schema.rows - sum(schema.rows_left_out.values()):,} used"]
+    if schema.frequency:
+        parts[0] += f", standing for {counted(tree.nodes[0].n, 'case')} by {schema.frequency}"
+    parts += [f"{count:,} left out for {reason}" for reason, count in schema.rows_left_out.items()]
+    if schema.weight:
+        parts.append(f"shares and means are weighted by {schema.weight}, and n is the unweighted base")
+    return "; ".join(parts)
+
+
+def _column(tree: Tree, variable: Variable, noun: str, plural: str) -> str:
+    name = f"{variable.name} ({variable.label})" if variable.label else variable.name
+    if variable.scale == "continuous":
+        bins = "" if variable is tree.target.variable else f" in {counted(variable.size, 'bin')}"
+        reading = f"continuous, {KIND_NAMES[variable.kind]}{bins}"
+    else:
+        names = list(variable.category_names)
+        shown = [*names[: MOST_NAMES - 2], "…", names[-1]] if len(names) > MOST_NAMES else names
+        examples = (" < " if variable.ordered else ", ").join(shown)
+        reading = f"{variable.scale}, {counted(variable.size, noun, plural)} ({examples})"
+    return "; ".join([f"{name}: {reading}", *tree.schema.remarks.get(variable.name, ())])
