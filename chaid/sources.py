@@ -12,6 +12,10 @@ from chaid.growing.grower import Grower, Progress
 from chaid.settings import Settings
 from chaid.tree.tree import Tree
 
+# What may be said about a source, beside the settings: how to scan it, and the options of `read_table`.
+SOURCE_OPTIONS = ("engine", "memory_limit")
+SOURCE_OPTIONS += ("sheet", "missing", "text", "day_first", "decimal", "encoding", "separator", "header_row")
+
 
 def grow(
     source: Any,
@@ -30,9 +34,15 @@ def grow(
     other column is a predictor, apart from those in `exclude`. The settings are those of `CHAIDClassifier`. A numeric
     target is taken as classes if it has at most ten whole values, unless `scales` says otherwise.
     """
-    checked = Settings.of(settings)
-    sample = open_sample(source, target, checked, predictors, weight, frequency, exclude)
+    checked, options = split_options(settings)
+    sample = open_sample(source, target, checked, predictors, weight, frequency, exclude, **options)
     return Grower(sample, checked, progress).grow()
+
+
+def split_options(given: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    """The checked settings among a caller's keywords, and the keywords that are for `open_sample`."""
+    options = {name: value for name, value in given.items() if name in SOURCE_OPTIONS}
+    return Settings.of({name: value for name, value in given.items() if name not in options}), options
 
 
 def open_sample(
@@ -43,11 +53,19 @@ def open_sample(
     weight: str | None = None,
     frequency: str | None = None,
     exclude: Iterable[str] = (),
+    *,
+    engine: str = "auto",
+    memory_limit: int | str | None = None,
+    **reading: Any,
 ) -> Sample:
+    """`engine` is "auto", "memory" or "stream"; `memory_limit` is bytes or text such as "2GB".
+
+    The other keywords are the options of `read_table`, for a path, a glob or a list of paths.
+    """
     if isinstance(source, str | os.PathLike):
         from chaid.reading import read_table
 
-        source = read_table(source)
+        source = read_table(source, **reading)
     frame = as_frame(source)
     outcome = _named(frame, target, "target")
     weights = None if weight is None else _named(frame, weight, "weight")
