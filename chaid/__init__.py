@@ -15,6 +15,7 @@ _HOMES = {
     "grow": "sources",
     "load": "tree.model_file",
     "load_example": "examples",
+    "rank_predictors": "association",
     "read_table": "reading",
     "save": "tree.model_file",
 }
