@@ -18,11 +18,16 @@ def bin_edges(values: np.ndarray, weights: np.ndarray | None, bins: int) -> tupl
     else:
         order = np.argsort(values)
         values, weights = values[order], weights[order]
+    return sorted_edges(values, None if weights is None else np.concatenate([[0.0], np.cumsum(weights)]), bins)
+
+
+def sorted_edges(values: np.ndarray, running: np.ndarray | None, bins: int) -> tuple[float, ...]:
+    """The same for sorted values. `running` is the weight before each of them, and last that of all."""
     present = int(np.searchsorted(values, np.nan)) if values.dtype.kind == "f" else len(values)
     if present == 0:
         return ()
     values = values[:present]
-    running = None if weights is None else np.concatenate([[0.0], np.cumsum(weights[:present])])
+    running = None if running is None else running[: present + 1]
     total = present if running is None else running[-1]
 
     # Only the value that straddles a boundary needs its mid-rank: it ends the bin below, or starts the one above.
