@@ -1,19 +1,21 @@
 """The engine for a frame in memory: encode every column once, and count the codes at each level."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from chaid.compiled import in_threads
+from chaid.compiled import in_threads, kernel
 from chaid.counting.counter import Rows, count
 from chaid.counting.routes import Routes
 from chaid.counting.sample import layout_of
+from chaid.counting.subset import Subset
+from chaid.encoding.bins import bin_codes, sorted_edges
 from chaid.encoding.columns import Column, Numbers, read_only
 from chaid.encoding.frames import Frame, as_column
 from chaid.encoding.learning import UnusableColumnError, learn_predictor
-from chaid.encoding.matching import encode
+from chaid.encoding.matching import as_floats, encode
 from chaid.encoding.schema import Schema
 from chaid.encoding.target import MOST_WHOLE_CLASSES, Task, learn_target, target_scale
 from chaid.encoding.variable import Variable
@@ -41,6 +43,7 @@ class MemorySample:
     rows: Rows
     frame: Frame
     kept: np.ndarray | None  # which of the frame's rows take part; None for all
+    _known: dict[Any, Any] = field(default_factory=dict, repr=False)  # what all subsets share, worked out once
 
     def tables(self, routes: Routes, nodes: Sequence[int], variables: Sequence[Variable]) -> np.ndarray:
         codes = {variable: self.codes(variable) for variable in (*routes.variables, *variables)}
@@ -49,8 +52,68 @@ class MemorySample:
     def codes(self, variable: Variable) -> np.ndarray:
         if variable in self.rows.codes:
             return self.rows.codes[variable]
+        if (numbers := self._known.get(variable.name)) is not None and variable.scale == "continuous":
+            return bin_codes(numbers.values, variable.bin_edges)
         codes = encode(variable, self.frame)
         return codes if self.kept is None else read_only(codes[self.kept])
+
+    def subset(self, subset: Subset, rebin: Mapping[str, int] | None = None) -> "MemorySample":
+        """The codes are shared, not copied: a row that is out stays, with a frequency of 0."""
+        if None not in self._known:
+            self._known[None] = np.arange(self.frame.rows) if self.kept is None else np.flatnonzero(self.kept)
+        frequency = read_only(subset.cases(self._known[None], self.rows.weights.frequency, self.codes))
+        sampling = self.rows.weights.sampling
+        if rebin is not None and sampling is not None and frequency.any():
+            sampling = read_only(sampling / np.average(sampling, weights=frequency))
+        weights = Weights(frequency, sampling)
+        predictors = [
+            self._rebinned(variable, weights, rebin[variable.name]) if rebin and variable.name in rebin else variable
+            for variable in self.schema.predictors
+        ]
+        return replace(
+            self,
+            schema=replace(self.schema, predictors=tuple(predictors)),
+            rows=replace(self.rows, codes={v: self.codes(v) for v in predictors}, weights=weights),
+        )
+
+    def learn(self, columns: Sequence[str], settings: Settings) -> Schema:
+        names = [self.frame.name_of(column) for column in columns]
+        target = self.schema.target.variable.name
+        codes, left_out = _learn_predictors(self.frame, names, target, settings, self.kept, self.rows.weights)
+        return replace(self.schema, predictors=tuple(codes), columns=tuple(names), columns_left_out=left_out)
+
+    def floats(self, variable: Variable) -> np.ndarray:
+        """A continuous variable's values before binning."""
+        values = as_floats(variable, self.frame.column(variable.name))
+        return values if self.kept is None else read_only(values[self.kept])
+
+    def _rebinned(self, variable: Variable, weights: Weights, bins: int) -> Variable:
+        if variable.name not in self._known:
+            values = self.floats(variable)
+            order = np.argsort(values)
+            self._known[variable.name] = _Sorted(values, order, values[order])
+        _, order, in_order = self._known[variable.name]
+        return replace(variable, bin_edges=sorted_edges(*_running(in_order, order, weights.combined), bins))
+
+
+class _Sorted(NamedTuple):
+    values: np.ndarray
+    order: np.ndarray
+    in_order: np.ndarray
+
+
+@kernel
+def _running(in_order: np.ndarray, order: np.ndarray, weights: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted values that have any weight, and the weight before each."""
+    values, running = np.empty(len(order)), np.empty(len(order) + 1)
+    count, total = np.uint64(0), 0.0
+    for at in range(len(order)):
+        weight = weights[np.uint64(order[at])]
+        values[count], running[count] = in_order[at], total
+        total += weight
+        count += np.uint64(weight > 0)
+    running[count] = total
+    return values[:count], running[: count + np.uint64(1)]
 
 
 def encode_frame(
@@ -67,7 +130,6 @@ def encode_frame(
         if len(given.column) != frame.rows:
             raise DataError(f"{given.name!r} has {len(given.column):,} values, but there are {frame.rows:,} rows.")
     scales = _by_name(settings.scales, frame, target.name)
-    bins = _by_name(settings.bins, frame, None)
 
     given_weights = {"frequency": frequency, "weight": weight}
     values = {what: weight_values(*given, what == "frequency") for what, given in given_weights.items() if given}
@@ -79,26 +141,12 @@ def encode_frame(
         values = {what: column[kept] for what, column in values.items()}
     weights = Weights.of(values.get("frequency"), values.get("weight"))
 
-    def kept_rows(column: Column) -> Column:
-        return column if kept is None else column.take(kept)
-
-    def learn(name: str) -> tuple[Variable, np.ndarray] | str:
-        declared = scales.get(name, "continuous" if name in bins else None)
-        if name in bins and declared != "continuous":
-            raise SettingError(f"bins names {name!r}, but scales does not make it continuous.")
-        column, notes = kept_rows(frame.column(name)), frame.notes.get(name, {})
-        try:
-            return learn_predictor(name, column, notes, declared, bins.get(name, settings.max_bins), weights)
-        except UnusableColumnError as reason:
-            return str(reason)
-
-    column, notes, declared = kept_rows(target.column), frame.notes.get(target.name, {}), scales.get(target.name)
+    column, notes, declared = _kept(target.column, kept), frame.notes.get(target.name, {}), scales.get(target.name)
     scale = target_scale(column, notes, declared, task, settings.scores is not None)
     learned_target, outcomes = learn_target(
         target.name, column, notes, scale, declared, settings.scores, settings.costs
     )
-    learned = dict(zip(predictors, in_threads(learn, predictors, frame.effort(predictors)), strict=True))
-    codes = dict(result for result in learned.values() if not isinstance(result, str))
+    codes, columns_left_out = _learn_predictors(frame, predictors, target.name, settings, kept, weights)
 
     remarks = {name: tuple(frame.notes.get(name, {}).get("remarks", ())) for name in (target.name, *predictors)}
     if (
@@ -116,12 +164,37 @@ def encode_frame(
         tuple(predictors),
         frame.rows,
         rows_left_out,
-        {name: result for name, result in learned.items() if isinstance(result, str)},
+        columns_left_out,
         weight.name if weight and weights.sampling is not None else None,
         frequency.name if frequency else None,
         {name: sentences for name, sentences in remarks.items() if sentences},
     )
     return MemorySample(schema, Rows(codes, outcomes, weights, layout_of(schema)), frame, kept)
+
+
+def _learn_predictors(
+    frame: Frame, names: Sequence[str], target: str, settings: Settings, kept: np.ndarray | None, weights: Weights
+) -> tuple[dict[Variable, np.ndarray], dict[str, str]]:
+    """The codes of each usable column, and why each other one is left out."""
+    scales, bins = _by_name(settings.scales, frame, target), _by_name(settings.bins, frame, None)
+
+    def learn(name: str) -> tuple[Variable, np.ndarray] | str:
+        declared = scales.get(name, "continuous" if name in bins else None)
+        if name in bins and declared != "continuous":
+            raise SettingError(f"bins names {name!r}, but scales does not make it continuous.")
+        column, notes = _kept(frame.column(name), kept), frame.notes.get(name, {})
+        try:
+            return learn_predictor(name, column, notes, declared, bins.get(name, settings.max_bins), weights)
+        except UnusableColumnError as reason:
+            return str(reason)
+
+    learned = dict(zip(names, in_threads(learn, names, frame.effort(names)), strict=True))
+    codes = dict(result for result in learned.values() if not isinstance(result, str))
+    return codes, {name: result for name, result in learned.items() if isinstance(result, str)}
+
+
+def _kept(column: Column, kept: np.ndarray | None) -> Column:
+    return column if kept is None else column.take(kept)
 
 
 def _by_name(setting: Mapping[Any, Any] | None, frame: Frame, target: str | None) -> dict[str, Any]:

@@ -1,14 +1,16 @@
-"""The whole contract between the grower and an engine."""
+"""The whole contract between an engine and the grower or a study."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
 
 from chaid.counting.routes import Routes
+from chaid.counting.subset import Subset
 from chaid.counting.sums import Layout
 from chaid.encoding.schema import Schema
 from chaid.encoding.variable import Variable
+from chaid.settings import Settings
 
 
 class Sample(Protocol):
@@ -22,6 +24,20 @@ class Sample(Protocol):
 
         The variables, here and in the routes, need not be the schema's own: any on a column of the source will do.
         """
+        ...
+
+    def subset(self, subset: Subset, rebin: Mapping[str, int] | None = None) -> "Sample":
+        """Some of the cases: each row's frequency becomes what `subset.cases` gives. Subsets of subsets apply in turn.
+
+        The target, the layout and the categories stay those of the whole, and no case may be left at all. Without
+        `rebin`, so do the bins and the scale of the sampling weights, so that the sums of subsets add up. With it the
+        sample is for growing: the sampling weights average 1 again, and each predictor that it names is binned anew,
+        into that many bins, on these cases alone.
+        """
+        ...
+
+    def learn(self, columns: Sequence[str], settings: Settings) -> Schema:
+        """The schema that the whole sample would have with these columns of the source as its predictors."""
         ...
 
 
