@@ -12,7 +12,7 @@ import numpy as np
 
 from chaid.compiled import step
 from chaid.counting.sums import add_row, cases_in
-from chaid.statistics.significance import PEARSON, Method, test_groups
+from chaid.statistics.significance import Method, statistic_of
 from chaid.statistics.tails import log_tail
 
 NEAREST = np.dtype(
@@ -76,12 +76,6 @@ def clear(sums: np.ndarray, row: int) -> None:
 
 
 @step
-def log_p_of(groups: Groups, members: np.ndarray, method: Method) -> float:
-    statistic, df, residual_df = test_groups(groups.sums, members, method, math.inf, groups.work)
-    return log_tail(statistic, df, residual_df)
-
-
-@step
 def merge(groups: Groups, count: int, categories: int, first: int, second: int, classes: int) -> int:
     """Merge the later group into the earlier, and give the new count."""
     add_row(groups.sums, first, groups.sums, second, classes == 0)
@@ -113,16 +107,12 @@ def closest(groups: Groups, count: int, allowed: Allowed, method: Method) -> int
         if groups.nearest[groups.live[at]].log_p > 0:
             _find_partner(groups, at, count, allowed, method)
     while True:
-        best, log_p = NOBODY, -math.inf
+        best, log_p = count, -math.inf
         for at in range(count):
             nearest = groups.nearest[groups.live[at]]
-            if (
-                nearest.log_p >= log_p
-                and nearest.partner != NOBODY
-                and (best == NOBODY or larger(nearest.log_p, log_p))
-            ):
+            if nearest.log_p >= log_p and nearest.partner != NOBODY and (best == count or larger(nearest.log_p, log_p)):
                 best, log_p = at, nearest.log_p
-        if best == NOBODY:
+        if best == count:
             return NOBODY
         if not groups.nearest[groups.live[best]].stale:
             return groups.live[best]
@@ -175,7 +165,16 @@ def _offer(groups: Groups, group: int, other: int, method: Method) -> None:
     nearest = groups.nearest[group]
     ceiling = nearest.statistic * (1 + 10 * TIE)
     groups.pair[0], groups.pair[1] = group, other
-    statistic, df, residual_df = test_groups(groups.sums, groups.pair, method, ceiling, groups.work)
+    statistic, df, residual_df = statistic_of(
+        groups.sums,
+        groups.pair,
+        ceiling,
+        groups.work,
+        method.classes,
+        method.likelihood_ratio,
+        method.scores,
+        method.means,
+    )
     if residual_df > 0:
         # F on one df has a larger p than χ² of the same value, and a smaller p than χ² of this one (Wallace 1959).
         if (residual_df - 0.5) * statistic > ceiling * (residual_df + statistic):
@@ -196,7 +195,7 @@ def _offer(groups: Groups, group: int, other: int, method: Method) -> None:
 
 @step
 def _is_two_by_two(groups: Groups, method: Method) -> bool:
-    return method.test == PEARSON and groups.sums.shape[1] == 2
+    return groups.sums.shape[1] == 2 and method.likelihood_ratio is False
 
 
 @step

@@ -15,14 +15,12 @@ from chaid.growing.groups import (
     closest,
     forget_partners,
     larger,
-    log_p_of,
     merge,
     regroup,
 )
 from chaid.growing.resplit import divide
 from chaid.statistics.multipliers import log_multiplier
-from chaid.statistics.significance import Method, test_groups
-from chaid.statistics.tails import log_tail
+from chaid.statistics.significance import Method, outcome_of
 from chaid.tree.nodes import BRANCHES, DF, LOG_P, RAW_LOG_P, RESIDUAL_DF, STATISTIC
 
 
@@ -55,23 +53,22 @@ def group_all(
         start, end = starts[predictor], starts[predictor + 1] - 1  # the last code, unseen, holds no training rows
         table, is_ordered, missing = tables[node, start:end], ordered[predictor], end - start - 1
 
-        categories = 0
         for category in range(len(table)):
-            is_present = cases_in(table, category, method.classes) > 0
-            groups.owner[category] = category if is_present else NOBODY
-            categories += is_present
+            groups.owner[category] = category if cases_in(table, category, method.classes) > 0 else NOBODY
         floating = is_ordered and groups.owner[missing] != NOBODY
         if floating:
             groups.owner[missing] = NOBODY
         count = regroup(groups, table, method.classes)
+        categories = count + floating
 
-        if rules.exhaustive:
-            count = _merge_exhaustively(groups, table, count, is_ordered, method, branches[node, start:end])
-        else:
-            count = _merge_alike(groups, table, count, is_ordered, rules.log_alpha_merge, method, resplit)
+        best_owner = branches[node, start : end if rules.exhaustive else start]  # free until the branches are written
+        log_alpha = -math.inf if rules.exhaustive else rules.log_alpha_merge
+        allowed = Allowed(is_ordered, NOBODY, math.inf)
+        count = _merge_down(groups, table, count, allowed, log_alpha, best_owner, method, resplit)
         if floating:
             count = _place_missing(groups, table, method)
-        count = _absorb_small(groups, count, len(table), Allowed(is_ordered, missing, rules.least_cases), method)
+        allowed = Allowed(is_ordered, missing, rules.least_cases)
+        count = _merge_down(groups, table, count, allowed, -math.inf, best_owner[:0], method, resplit)
 
         cases = 0.0
         for branch in range(count):
@@ -83,8 +80,7 @@ def group_all(
         if count < 2 or (method.classes == 0 and cases == count):
             figures[node, predictor, BRANCHES] = categories > 1
             continue
-        statistic, df, residual_df = test_groups(groups.sums, groups.live[:count], method, math.inf, groups.work)
-        log_p = log_tail(statistic, df, residual_df)
+        statistic, df, residual_df, log_p = outcome_of(groups.sums, groups.live[:count], method, groups.work)
         out = figures[node, predictor]
         out[BRANCHES], out[STATISTIC], out[DF], out[RESIDUAL_DF], out[RAW_LOG_P] = (
             count,
@@ -99,49 +95,46 @@ def group_all(
 
 
 @step
-def _merge_alike(
-    groups: Groups, table: np.ndarray, count: int, ordered: bool, log_alpha: float, method: Method, resplit: bool | None
+def _merge_down(
+    groups: Groups,
+    table: np.ndarray,
+    count: int,
+    allowed: Allowed,
+    log_alpha: float,
+    best_owner: np.ndarray,
+    method: Method,
+    resplit: bool | None,
 ) -> int:
-    allowed = Allowed(ordered, NOBODY, math.inf)
+    """Merge the closest allowed pair while its p is above alpha, or at any p where `log_alpha` is -inf.
+
+    Given room in `best_owner`, go back at the end to the grouping with the smallest p; of tied ones, the simplest.
+    """
+    fewest = 2 if allowed.small == math.inf else 1  # only small groups can leave a predictor without a split
     divisions = count  # merging and dividing could go round for ever, so there is one division a category at most
+    best = 0.0
     forget_partners(groups, count)
-    while count > 2 and log_alpha < 0:
-        group = closest(groups, count, allowed, method)
-        if not larger(groups.nearest[group].log_p, log_alpha):
+    while True:
+        if len(best_owner):
+            log_p = outcome_of(groups.sums, groups.live[:count], method, groups.work).log_p
+            if not larger(log_p, best):
+                best = log_p
+                for category in range(len(best_owner)):
+                    best_owner[category] = groups.owner[category]
+        group = closest(groups, count, allowed, method) if count > fewest and log_alpha < 0 else NOBODY
+        if group == NOBODY or not (log_alpha == -math.inf or larger(groups.nearest[group].log_p, log_alpha)):
             break
         count = merge(groups, count, len(table), group, groups.nearest[group].partner, method.classes)
         if resplit is not None:
-            new = divide(groups, table, group, ordered, log_alpha, method) if divisions > 0 else NOBODY
+            may_divide = divisions > 0 and log_alpha > -math.inf
+            new = divide(groups, table, group, allowed.ordered, log_alpha, method) if may_divide else NOBODY
             if new != NOBODY:
                 divisions -= 1
                 count = regroup(groups, table, method.classes)
                 announce(groups, count, new, allowed, method)
         announce(groups, count, group, allowed, method)
-    return count
-
-
-@step
-def _merge_exhaustively(
-    groups: Groups, table: np.ndarray, count: int, ordered: bool, method: Method, best_owner: np.ndarray
-) -> int:
-    """Merge down to two groups, then go back to the grouping with the smallest p; of tied ones, the simplest."""
-    allowed = Allowed(ordered, NOBODY, math.inf)
-    forget_partners(groups, count)
-    best = 0.0
-    while True:
-        log_p = log_p_of(groups, groups.live[:count], method)
-        if not larger(log_p, best):
-            best = log_p
-            for category in range(len(table)):
-                best_owner[category] = groups.owner[category]
-        if count <= 2:
-            break
-        group = closest(groups, count, allowed, method)
-        count = merge(groups, count, len(table), group, groups.nearest[group].partner, method.classes)
-        announce(groups, count, group, allowed, method)
-    for category in range(len(table)):
+    for category in range(len(best_owner)):
         groups.owner[category] = best_owner[category]
-    return regroup(groups, table, method.classes)
+    return regroup(groups, table, method.classes) if len(best_owner) else count
 
 
 @step
@@ -152,26 +145,15 @@ def _place_missing(groups: Groups, table: np.ndarray, method: Method) -> int:
     count = regroup(groups, table, method.classes)
     if count < 3:
         return count
-    apart = log_p_of(groups, groups.live[:count], method)
+    apart = outcome_of(groups.sums, groups.live[:count], method, groups.work).log_p
     most_like, best = groups.live[0], -math.inf
     for group in groups.live[: count - 1]:
         groups.pair[0], groups.pair[1] = group, missing
-        log_p = log_p_of(groups, groups.pair, method)
+        log_p = outcome_of(groups.sums, groups.pair, method, groups.work).log_p
         if larger(log_p, best):
             most_like, best = group, log_p
     count = merge(groups, count, len(table), most_like, missing, method.classes)
-    if not larger(log_p_of(groups, groups.live[:count], method), apart):
+    if not larger(outcome_of(groups.sums, groups.live[:count], method, groups.work).log_p, apart):
         return count
     groups.owner[missing] = missing
     return regroup(groups, table, method.classes)
-
-
-@step
-def _absorb_small(groups: Groups, count: int, categories: int, allowed: Allowed, method: Method) -> int:
-    forget_partners(groups, count)
-    while True:
-        group = closest(groups, count, allowed, method)
-        if group == NOBODY:
-            return count
-        count = merge(groups, count, categories, group, groups.nearest[group].partner, method.classes)
-        announce(groups, count, group, allowed, method)

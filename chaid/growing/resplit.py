@@ -6,8 +6,8 @@ import numpy as np
 
 from chaid.compiled import kernel, step
 from chaid.counting.sums import FIRST, PIVOT, WEIGHT, add_row
-from chaid.growing.groups import NOBODY, Groups, clear, larger, log_p_of
-from chaid.statistics.significance import ROW_EFFECTS, Method
+from chaid.growing.groups import NOBODY, Groups, clear, larger
+from chaid.statistics.significance import Method, outcome_of
 
 MOST_TRIED_IN_FULL = 10  # categories; a larger nominal group is sorted and cut
 
@@ -27,9 +27,9 @@ def divide(groups: Groups, table: np.ndarray, group: int, ordered: bool, log_alp
         # With two classes or a mean, the best division is a cut in this order. With more classes, each gives an order.
         log_p = math.inf
         keys = np.empty(len(members))
-        for column in range(method.classes if method.classes > 2 and method.test != ROW_EFFECTS else 1):
+        for column in range(method.classes if method.classes > 2 and method.scores is None else 1):
             for at in range(len(members)):
-                keys[at] = _level(table, members[at], column, method)
+                keys[at] = _level(table, members[at], column, method.classes, method.scores)
             log_p = _best_cut(groups, table, members, np.argsort(keys, kind="mergesort"), log_p, apart, method)
     if larger(log_p, log_alpha):
         return NOBODY
@@ -42,14 +42,14 @@ def divide(groups: Groups, table: np.ndarray, group: int, ordered: bool, log_alp
 
 
 @step
-def _level(table: np.ndarray, row: int, column: int, method: Method) -> float:
+def _level(table: np.ndarray, row: int, column: int, classes: int, scores: np.ndarray | None) -> float:
     """A category's mean, mean score, or share of one class."""
-    if method.classes == 0:
+    if classes == 0:
         return table[row, PIVOT] + table[row, FIRST] / table[row, WEIGHT]
     size = scored = 0.0
-    for other in range(method.classes):
+    for other in range(classes):
         size += table[row, other]
-        scored += table[row, other] * (method.scores[other] if method.test == ROW_EFFECTS else other == column)
+        scored += table[row, other] * (other == column if scores is None else scores[other])
     return scored / size
 
 
@@ -69,7 +69,7 @@ def _best_subset(groups: Groups, table: np.ndarray, members: np.ndarray, apart: 
         left, right = _spare_pair(groups)
         for at in range(len(members)):
             add_row(groups.sums, right if subset >> at & 1 else left, table, members[at], method.classes == 0)
-        log_p = log_p_of(groups, groups.pair, method)
+        log_p = outcome_of(groups.sums, groups.pair, method, groups.work).log_p
         if best == math.inf or larger(best, log_p):
             best = log_p
             for at in range(len(members)):
@@ -99,7 +99,7 @@ def _best_cut(
         add_row(groups.sums, left, table, members[order[cut - 1]], continuous)
         clear(groups.sums, right)
         add_row(groups.sums, right, after, cut, continuous)
-        log_p = log_p_of(groups, groups.pair, method)
+        log_p = outcome_of(groups.sums, groups.pair, method, groups.work).log_p
         if best == math.inf or larger(best, log_p):
             best, best_cut = log_p, cut
     for at in range(size if best_cut else 0):

@@ -16,7 +16,6 @@ DAMPING = 1e-12  # b and g are fixed only up to a shift, so the plain Newton sys
 SETTLED = 1e-9  # the gain that one more step promises
 
 
-@step
 def work_size(groups: int, classes: int) -> int:
     return classes * (classes + 6) + groups * (classes + 7)
 

@@ -13,31 +13,35 @@ from chaid.statistics.chi_square import chi_square
 from chaid.statistics.row_effects import row_effects, work_size
 from chaid.statistics.tails import log_tail
 
-PEARSON, LIKELIHOOD_RATIO, ROW_EFFECTS, ANOVA = range(4)
 NOISE = 1e-10  # a statistic below this is rounding, and must not decide between tied pairs
 
 
 class Method(NamedTuple):
-    """Which test to make. Whether there are sampling weights shows in the width of the sums."""
+    """Which test to make. Whether there are sampling weights shows in the width of the sums.
 
-    test: int
+    Numba drops a branch on an argument that is None, so a first fit compiles only the test that it uses.
+    """
+
     classes: int  # 0 for a continuous target
-    scores: np.ndarray  # of an ordinal target's classes
+    likelihood_ratio: bool | None  # for a nominal target
+    scores: np.ndarray | None  # for an ordinal target
+    means: bool | None  # True for a continuous target
 
     @classmethod
     def for_classes(cls, classes: int, test: str = "pearson", scores: Sequence[float] | None = None) -> "Method":
-        nominal = PEARSON if test == "pearson" else LIKELIHOOD_RATIO
-        return cls(nominal if scores is None else ROW_EFFECTS, classes, np.array(scores or (), np.float64))
+        if scores is None:
+            return cls(classes, test != "pearson", None, None)
+        return cls(classes, None, np.array(scores, np.float64), None)
 
     @classmethod
     def for_target(cls, target: Target, test: str = "pearson") -> "Method":
         if target.continuous:
-            return cls(ANOVA, 0, np.empty(0))
+            return cls(0, None, None, True)
         return cls.for_classes(len(target.classes), test, target.scores)
 
     def work(self, groups: int) -> np.ndarray:
         """Scratch space for tests on up to that many groups."""
-        return np.empty(work_size(groups, self.classes) if self.test == ROW_EFFECTS else 2 * self.classes + groups + 1)
+        return np.empty(2 * self.classes + groups + 1 if self.scores is None else work_size(groups, self.classes))
 
 
 class Outcome(NamedTuple):
@@ -50,29 +54,40 @@ class Outcome(NamedTuple):
 def test_table(table: np.ndarray, method: Method, layout: Layout) -> Outcome:
     """Test a table of sums with a row for each group. Empty groups do not count."""
     groups = np.flatnonzero(layout.cases(table) > 0)
-    return Outcome(*_test_table(np.array(table, np.float64, order="C"), groups, method, method.work(len(table))))
+    return _test_table(np.array(table, np.float64, order="C"), groups, method, method.work(len(table)))
 
 
 @kernel
-def _test_table(
-    table: np.ndarray, groups: np.ndarray, method: Method, work: np.ndarray
-) -> tuple[float, float, float, float]:
-    statistic, df, residual_df = test_groups(table, groups, method, np.inf, work)
-    return statistic, df, residual_df, log_tail(statistic, df, residual_df)
+def _test_table(table: np.ndarray, groups: np.ndarray, method: Method, work: np.ndarray) -> Outcome:
+    return outcome_of(table, groups, method, work)
 
 
 @step
-def test_groups(
-    sums: np.ndarray, groups: np.ndarray, method: Method, ceiling: float, work: np.ndarray
+def outcome_of(sums: np.ndarray, groups: np.ndarray, method: Method, work: np.ndarray) -> Outcome:
+    classes, likelihood_ratio, scores, means = method
+    statistic, df, residual_df = statistic_of(sums, groups, np.inf, work, classes, likelihood_ratio, scores, means)
+    return Outcome(statistic, df, residual_df, log_tail(statistic, df, residual_df))
+
+
+@step
+def statistic_of(
+    sums: np.ndarray,
+    groups: np.ndarray,
+    ceiling: float,
+    work: np.ndarray,
+    classes: int,
+    likelihood_ratio: bool | None,
+    scores: np.ndarray | None,
+    means: bool | None,
 ) -> tuple[float, float, float]:
     """The statistic, df and residual df of the rows `groups`. A pair's statistic need not be exact above `ceiling`."""
     if len(groups) < 2:
         return 0.0, 0.0, 0.0
-    df, residual_df = len(groups) - 1.0, 0.0
-    if method.test == ANOVA:
+    statistic, df, residual_df = 0.0, len(groups) - 1.0, 0.0
+    if likelihood_ratio is not None:
+        statistic, df = chi_square(sums, groups, classes, likelihood_ratio, work)
+    if scores is not None:
+        statistic = row_effects(sums, groups, scores, ceiling, work)
+    if means is not None:
         statistic, residual_df = anova(sums, groups, work)
-    elif method.test == ROW_EFFECTS:
-        statistic = row_effects(sums, groups, method.scores, ceiling, work)
-    else:
-        statistic, df = chi_square(sums, groups, method.classes, method.test == LIKELIHOOD_RATIO, work)
     return (statistic if statistic > NOISE else 0.0), df, residual_df
