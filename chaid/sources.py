@@ -98,4 +98,4 @@ def _named(frame: Frame, given: Any, role: str) -> Named:
     if isinstance(given, str) or not isinstance(given, Iterable):
         name = frame.name_of(given)
         return Named(name, frame.column(name))
-    return Named.of(given, role)
+    return Named.of(given, f"({role})" if role in frame.positions else role)  # so that it hides no predictor
