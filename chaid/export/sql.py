@@ -1,0 +1,183 @@
+"""Scoring as one SELECT."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from chaid.encoding.values import Kind, Value
+from chaid.errors import DataError, SettingError, listed
+from chaid.export.choices import Choice, Match, Span, choices_of, unnested
+from chaid.export.dialects import Dialect, dialect_named
+from chaid.export.forms import Forms, Range, table_forms
+from chaid.export.outputs import added_columns, leaf_outputs
+from chaid.tree.scored import distinct
+from chaid.tree.tree import Tree, as_tree
+
+MOST_LEVELS = 8  # SQL Server allows ten nested CASEs, and a test can hold two of its own
+
+
+def export_sql(model: Any, table: str = "customers", dialect: str = "duckdb", *, labels: bool = False) -> str:
+    """A SELECT of the table's columns, chaid_node, chaid_prediction and a probability for each class.
+
+    A model from an SPSS or Stata file takes codes or labels. What could be either is a code, unless `labels` is set.
+    """
+    tree, sql = as_tree(model), dialect_named(dialect)
+    if not sql.names_have_case:
+        _refuse_twins(tree, sql)
+    named = _expressions(tree, sql, labels).items()
+    node, *outputs = ([*lines[:-1], f"{lines[-1]} AS {sql.identifier(name)}"] for name, lines in named)
+    outer = ["scored.*"]
+    for lines in outputs:
+        outer[-1] += ","
+        outer += lines
+    inner = ["SELECT", *_indented(["*,", *node]), f"FROM {_table(table, sql)}"]
+    return "\n".join(["SELECT", *_indented(outer), "FROM (", *_indented(inner), ") AS scored", ""])
+
+
+def scoring_expressions(model: Any, dialect: str = "duckdb", *, labels: bool = False) -> dict[str, str]:
+    """The SQL of each added column, by name. Add the first, chaid_node, on its own: the others read only that."""
+    expressions = _expressions(as_tree(model), dialect_named(dialect), labels)
+    return {name: "\n".join(lines) for name, lines in expressions.items()}
+
+
+def _expressions(tree: Tree, sql: Dialect, labels: bool) -> dict[str, list[str]]:
+    """They are lists of lines, so that indenting never touches a line break inside a quoted name."""
+    node, *names = _column_names(tree, sql)
+    choices = choices_of(tree, lambda variable: table_forms(variable, labels))
+    expressions = {node: _Cases(choices, sql).case(0, MOST_LEVELS)}
+    for name, (kind, values) in zip(names, leaf_outputs(tree), strict=True):
+        is_double = any(isinstance(value, float) for value in values.values())
+        before, after = ("CAST(", f" AS {sql.double})") if is_double else ("", "")
+        clauses = [f"  WHEN {leaf} THEN {sql.literal(value, kind)}" for leaf, value in values.items()]
+        expressions[name] = [f"{before}CASE {sql.identifier(node)}", *clauses, f"END{after}"]
+    return expressions
+
+
+class _Cases:
+    """The CASE that finds the leaf."""
+
+    def __init__(self, choices: dict[int, Choice], sql: Dialect) -> None:
+        self.choices, self.sql = choices, sql
+        self.last, self.levels = unnested(choices)
+
+    def case(self, number: int, room: int) -> list[str]:
+        if number not in self.choices:
+            return [str(number)]
+        return ["CASE", *_indented(self._clauses(number, room, [])), "END"]
+
+    def _clauses(self, number: int, room: int, guards: list[str]) -> Iterator[str]:
+        """A child that has no room for a CASE of its own joins this one, with its test among the `guards`."""
+        while number in self.choices:
+            choice = self.choices[number]
+            column = _Column(choice.forms, self.sql)
+            tests = {match.child: column.test(match) for match in choice.matches}
+            tests[choice.otherwise] = self.sql.untrue.format(_joined("OR", list(tests.values())))
+            number = self.last[number]
+            del tests[number]
+            for child, test in tests.items():
+                if self.levels.get(child, 0) < room:
+                    first, *rest = self.case(child, room - 1)
+                    yield f"WHEN {' AND '.join([*guards, test])} THEN {first}"
+                    yield from rest
+                else:
+                    yield from self._clauses(child, room, [*guards, test])
+        yield f"WHEN {' AND '.join(guards)} THEN {number}" if guards else f"ELSE {number}"
+
+
+class _Column:
+    """Tests on one column. Each is true for its rows, and false or NULL for the rest."""
+
+    def __init__(self, forms: Forms, sql: Dialect) -> None:
+        self.forms, self.sql = forms, sql
+        self.name = sql.identifier(forms.variable.name)
+        self.text = (sql.text if forms.is_text else sql.any_text).format(self.name)
+
+    def test(self, match: Match) -> str:
+        span = match.span or Span(None, None, [])
+        bounds = [*match.values, span.above, span.at_most, *(end for gap in self.forms.gaps for end in gap)]
+        value = self._value(is_whole=all(bound is None or float(bound).is_integer() for bound in bounds))
+        # Past 2**53 a double cannot tell whole numbers apart, so those are compared as they are stored.
+        is_long = [self.forms.kind == "number" and isinstance(v, int) and abs(v) >= 2**53 for v in match.values]
+        parts = [
+            *self._among(self.text, match.texts),
+            *self._among(value, [v for v, long in zip(match.values, is_long, strict=True) if not long]),
+            *self._among(self.name, [v for v, long in zip(match.values, is_long, strict=True) if long]),
+        ]
+        if match.span:
+            parts.append(self._within(value, span))
+        if match.missing:
+            is_stored = self.forms.variable.kind == "text"
+            parts.append(f"{self.name if is_stored else value} IS NULL")
+            parts += [] if self.forms.is_text else self._is_nan(value)
+            parts += [self._in_gap(value, gap) for gap in self.forms.gaps]
+        return _joined("OR", parts)
+
+    def _value(self, is_whole: bool) -> str:
+        sql = self.sql
+        number = sql.any_number if self.forms.is_mixed else sql.number if is_whole else sql.fraction or sql.number
+        templates: dict[Kind, str] = {"boolean": sql.boolean, "date": sql.date, "duration": sql.duration}
+        return templates.get(self.forms.kind, number).format(self.name)
+
+    def _bound(self, value: Value) -> str:
+        return self.sql.bound(value, self.forms.kind)
+
+    def _among(self, column: str, values: Sequence[Value]) -> list[str]:
+        return [f"{column} IN ({', '.join(map(self._bound, values))})"] if values else []
+
+    def _within(self, value: str, span: Span) -> str:
+        parts = [] if span.above is None else [f"{value} > {self._bound(span.above)}"]
+        if span.at_most is not None:
+            parts.append(f"{value} <= {self._bound(span.at_most)}")
+        else:  # most engines put NaN above every number
+            parts += [f"NOT ({test})" for test in self._is_nan(value)]
+        parts += [f"NOT ({self._in_gap(value, gap)})" for gap in span.gaps]
+        return _joined("AND", parts or [f"{value} IS NOT NULL"])
+
+    def _in_gap(self, value: str, gap: Range) -> str:
+        low, high = map(self._bound, gap)
+        return f"{value} = {low}" if low == high else f"{value} BETWEEN {low} AND {high}"
+
+    def _is_nan(self, value: str) -> list[str]:
+        return [self.sql.is_nan.format(value)] if self.sql.is_nan and self.forms.kind == "number" else []
+
+
+def _joined(operator: str, parts: list[str]) -> str:
+    """Long chains are halved, because engines limit how deep an expression may be."""
+    if len(parts) > 16:
+        parts = [_joined(operator, parts[: len(parts) // 2]), _joined(operator, parts[len(parts) // 2 :])]
+    return "(" + f" {operator} ".join(parts) + ")" if len(parts) > 1 else parts[0]
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return ["  " + line for line in lines]
+
+
+def _column_names(tree: Tree, sql: Dialect) -> list[str]:
+    names = added_columns(tree)
+    if sql.name == "bigquery":
+        names = [re.sub(r'[!"$()*,./;?@[\\\]^`{}~]', "_", name) for name in names]
+    room = sql.name_bytes - len("_1000")  # for the number that keeps a shortened name distinct
+    return distinct(
+        name if len(name.encode()) <= sql.name_bytes else name.encode()[:room].decode(errors="ignore") for name in names
+    )
+
+
+def _refuse_twins(tree: Tree, sql: Dialect) -> None:
+    uses = Counter(name.lower() for name in tree.schema.columns)
+    if twins := {variable.name.lower() for variable in tree.routes.variables if uses[variable.name.lower()] > 1}:
+        raise DataError(
+            f"The columns {listed(name for name in tree.schema.columns if name.lower() in twins)} differ only in "
+            f"letter case, which {sql.name} ignores. Rename one, and grow the tree again."
+        )
+
+
+def _table(table: str, sql: Dialect) -> str:
+    try:
+        parts = next(csv.reader([str(table)], delimiter=".", strict=True))
+    except csv.Error:
+        parts = []
+    if not parts or not all(parts):
+        raise SettingError(f"{table!r} is not a table's name. Write it as customers, or as sales.customers.")
+    return ".".join(map(sql.identifier, parts))
