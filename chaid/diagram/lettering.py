@@ -1,0 +1,64 @@
+"""Fit text into a width, by an estimate of Arial's letters."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+
+_EMS = {"ijl'|": 0.23, " .,:;!/\\()[]-ftrI·": 0.3, "ckszvxyJ": 0.5, "mwMW%@…—→": 0.88}
+_BOLD = 1.07
+# Where to break, from best to worst: between words (a sign stays with its number), in a name, anywhere.
+_BREAKS = tuple(map(re.compile, (r"(?:[<>≤] )?[^ ]* ?", r"[^_/-]*[_/-]?", r".")))
+# XML has no way to write these.
+_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _UNWRITABLE.sub("\ufffd", "\n".join(text.splitlines()).replace("\t", " "))
+
+
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    """In points, as is `size`."""
+    return sum(map(_ems, text)) * size * (_BOLD if bold else 1)
+
+
+def wrapped(text: str, width: float, size: float, bold: bool = False, most: int | None = None) -> list[str]:
+    """Break text into lines: at spaces where there are any. Past `most` lines it ends in an ellipsis."""
+    lines = []
+    for paragraph in printable(text).split("\n"):
+        line, used = "", 0.0
+        for piece in _pieces(paragraph, width / size / (_BOLD if bold else 1)):
+            if line and used + text_width(piece.rstrip(), size, bold) > width and _ems(piece[0]):
+                lines.append(line.rstrip())
+                line, used = "", 0.0
+            line += piece
+            used += text_width(piece, size, bold)
+        lines.append(line.rstrip())
+    if most is None or len(lines) <= most:
+        return lines
+    last = lines[most - 1]
+    while last and text_width(last + "…", size, bold) > width:
+        last = last[:-1]
+    return [*lines[: most - 1], last.rstrip(" ,") + "…"]
+
+
+def shortened(text: str, width: float, size: float, bold: bool = False) -> str:
+    """Text on one line, cut short if it must be."""
+    return wrapped(text.replace("\n", " "), width, size, bold, most=1)[0]
+
+
+def _pieces(text: str, ems: float, level: int = 0) -> Iterator[str]:
+    for piece in filter(None, _BREAKS[level].findall(text)):
+        if level + 1 < len(_BREAKS) and text_width(piece.rstrip(), 1) > ems:
+            yield from _pieces(piece, ems, level + 1)
+        else:
+            yield piece
+
+
+@cache
+def _ems(letter: str) -> float:
+    if unicodedata.category(letter) in ("Mn", "Cf"):
+        return 0.0
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 1.25 if unicodedata.category(letter) == "So" else 1.0
+    return next((ems for letters, ems in _EMS.items() if letter in letters), 0.7 if letter.isupper() else 0.56)
