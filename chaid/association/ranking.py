@@ -1,14 +1,14 @@
 """Rank predictors by the test of each one's whole, unmerged table against the target."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from chaid.association.adjusting import adjusted_p, check_adjustment
-from chaid.association.counting import tables_of
+from chaid.association.samples import checked_options, tables_of
 from chaid.association.strength import band, strength_of
 from chaid.counting.sample import Sample, layout_of
 from chaid.counting.sums import Layout
@@ -16,7 +16,7 @@ from chaid.encoding.schema import Schema
 from chaid.errors import SettingError, unknown
 from chaid.settings import Settings
 from chaid.sources import open_sample
-from chaid.statistics.significance import ANOVA, PEARSON, Method, test_table
+from chaid.statistics.significance import Method, test_table
 from chaid.statistics.validity import cautions
 
 ORDERS = ("p-value", "cramers_v")
@@ -31,23 +31,20 @@ def rank_predictors(
     exclude: Iterable[str] = (),
     sample_weight: Any = None,
     frequency: Any = None,
-    test: str = "pearson",
     adjust: str | None = "holm",
     sort_by: str = "p-value",
-    max_bins: int = 10,
-    scales: Mapping[Any, Any] | None = None,
-    bins: Mapping[Any, Any] | None = None,
-    scores: Any = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """Test each column of X against y, and list them best first.
 
     X is any source that `chaid.grow` takes. `y`, `sample_weight` and `frequency` are values, or names of its columns.
     Numbers are binned and missing values kept, as in a tree. `rank_sample` describes the result.
+    The options are the tree's `test`, `max_bins`, `scales`, `bins` and `scores`, and those of `grow` for a file.
     """
-    settings = Settings(test=test, max_bins=max_bins, scales=scales, bins=bins, scores=scores)
+    settings, reading = checked_options(options)
     _check(adjust, sort_by)
-    sample = open_sample(X, y, settings, predictors, sample_weight, frequency, exclude)
-    return rank_sample(sample, test=test, adjust=adjust, sort_by=sort_by)
+    sample = open_sample(X, y, settings, predictors, sample_weight, frequency, exclude, **reading)
+    return rank_sample(sample, test=settings.test, adjust=adjust, sort_by=sort_by)
 
 
 def rank_sample(
@@ -90,7 +87,7 @@ def rank_sample(
     )
     keys = [_rounded(-columns["cramers_v"]), _rounded(columns["log10_p"])]
     ranking = ranking.iloc[np.lexsort(keys if sort_by == "p-value" else keys[::-1])]
-    ranking.attrs = _description(schema, method)
+    ranking.attrs = _description(schema, test)
     return ranking
 
 
@@ -125,12 +122,12 @@ def _rounded(values: np.ndarray) -> list[float]:
     return [float(f"{value:.10g}") for value in values.tolist()]
 
 
-def _description(schema: Schema, method: Method) -> dict[str, Any]:
+def _description(schema: Schema, test: str) -> dict[str, Any]:
     target = schema.target.variable
     return {
         "target": target.title,
-        "symbol": {PEARSON: "χ²", ANOVA: "F"}.get(method.test, "G²"),
-        "measure": "correlation ratio η" if method.test == ANOVA else "Cramér's V",
+        "symbol": {"continuous": "F", "nominal": "χ²" if test == "pearson" else "G²", "ordinal": "G²"}[target.scale],
+        "measure": "correlation ratio η" if schema.target.continuous else "Cramér's V",
         "notes": [
             *(f"{target.name}: {remark}" for remark in schema.remarks.get(target.name, ())),
             *(f"rows left out for {reason}: {rows:,}" for reason, rows in schema.rows_left_out.items()),

@@ -1,20 +1,31 @@
 """How strong an association is: Cramér's V, its bias-corrected form, and the word for it."""
 
 import math
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
 from chaid.counting.sums import Layout
-from chaid.statistics.significance import ANOVA, Method, test_table
+from chaid.encoding.target import Target
+from chaid.encoding.variable import Variable
+from chaid.errors import SettingError
+from chaid.statistics.significance import Method, test_table
 
 WEAK, MODERATE, STRONG = 0.1, 0.2, 0.4  # where each band starts
 BANDS = ("negligible", "weak", "moderate", "strong")
+MEANS = Method.for_target(Target(Variable("any number", "continuous", "number")))
 
 
 class Strength(NamedTuple):
     v: float
     corrected: float  # less what chance alone gives a table of that size
+
+
+def checked_v(name: str, v: float) -> float:
+    if not (isinstance(v, Real) and 0 <= v <= 1):
+        raise SettingError(f"{name} must be a Cramér's V from 0 to 1, such as 0.1, not {v!r}.")
+    return float(v)
 
 
 def band(v: float) -> str:
@@ -48,7 +59,7 @@ def strength_of(table: np.ndarray, layout: Layout) -> Strength:
 def _correlation_ratio(table: np.ndarray, layout: Layout) -> Strength:
     """η, which is V itself where the target is 0 or 1, and Kelley's ε as its corrected form."""
     groups = table[layout.cases(table) > 0]
-    outcome = test_table(groups, Method(ANOVA, 0, np.empty(0)), layout)
+    outcome = test_table(groups, MEANS, layout)
     if outcome.statistic == 0:
         return Strength(0.0, 0.0)
     explained = max(0.0, 1 - float(layout.squares(groups).sum() / layout.squares(layout.grouped(groups))[0]))

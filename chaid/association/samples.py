@@ -1,16 +1,50 @@
-"""Ask a sample for the tables of many variables, in as few passes as memory allows."""
+"""Open the user's rows as a sample, and ask it for many tables in as few passes as memory allows."""
 
+import os
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from chaid.counting.counter import table_starts
 from chaid.counting.routes import Fork, Routes
 from chaid.counting.sample import Sample, layout_of
+from chaid.encoding.frames import Frame, as_frame
 from chaid.encoding.variable import Variable
-from chaid.errors import DataError
+from chaid.errors import DataError, SettingError, unknown
 from chaid.growing.grower import BATCH_BYTES
 from chaid.limits import MAX_TABLE_BYTES
+from chaid.settings import Settings
+from chaid.sources import SOURCE_OPTIONS, split_options
+
+TABLE_SETTINGS = ("test", "max_bins", "scales", "bins", "scores")  # the tree's settings that shape or test a table
+
+
+def checked_options(options: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    """The settings among a caller's keywords, and the keywords that are for `open_sample`."""
+    for name in options:
+        if name not in TABLE_SETTINGS and name not in SOURCE_OPTIONS:
+            raise SettingError(unknown("setting", name, ("sample_weight", "frequency", *TABLE_SETTINGS)))
+    return split_options(options)
+
+
+def loaded(source: Any, **reading: Any) -> Frame:
+    """A frame, or a file read whole."""
+    if isinstance(source, str | os.PathLike):
+        from chaid.reading import read_table
+
+        source = read_table(source, **reading)
+    frame = as_frame(source)
+    if frame.rows == 0:
+        raise DataError("The data has no rows.")
+    return frame
+
+
+def no_target(rows: int, kept: np.ndarray | None = None) -> pd.Series:
+    """A target of one class, with which all columns are coded as predictors. It is missing outside the `kept` rows."""
+    codes = np.zeros(rows, np.int8) if kept is None else kept.astype(np.int8) - 1
+    return pd.Series(pd.Categorical.from_codes(codes, ["all"]), name="(all rows)")
 
 
 def tables_of(sample: Sample, variables: Sequence[Variable], given: Variable | None = None) -> Iterator[np.ndarray]:

@@ -1,0 +1,139 @@
+"""Test a rule, "if A then c": from its four counts, or on the rows of a frame."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chaid.association.columns import from_columns
+from chaid.association.crosstabs import Crosstab
+from chaid.association.independence import IndependenceTest
+from chaid.association.results import Block, Options
+from chaid.association.samples import loaded
+from chaid.counting.sums import Layout
+from chaid.encoding.columns import Categories
+from chaid.encoding.frames import Frame, as_column
+from chaid.encoding.values import as_text, converted, plain, written
+from chaid.errors import DataError, SettingError, unknown
+from chaid.notes import folded
+from chaid.settings import Settings
+
+SIDES = ("yes", "no")
+
+
+class RuleTest(IndependenceTest):
+    """The test of a rule's 2 by 2 table. It is two-sided: `lift` says which way the rule points."""
+
+    def __init__(self, crosstab: Crosstab, options: Options) -> None:
+        super().__init__(crosstab, options)
+        cells = self._weights / self._weights.sum()
+        self.support = float(cells[0, 0])  # the share of cases with both sides
+        self.confidence = float(cells[0, 0] / cells[0].sum())  # the consequent's share where the antecedent holds
+        self.lift = float(self.confidence / cells[:, 0].sum())
+
+    @property
+    def title(self) -> str:
+        return f"If {self._table.rows.name} then {self._table.columns.name}"
+
+    def _blocks(self) -> list[Block]:
+        title, *rest = super()._blocks()
+        return [title, f"Support {self.support:.1%}, confidence {self.confidence:.1%}, lift {self.lift:.2f}", *rest]
+
+
+def rule_test(
+    n: int, antecedent: int, consequent: int, both: int, *, test: str = "pearson", alpha: float = 0.05
+) -> RuleTest:
+    """Test "if A then c" in `n` records, from the numbers of records with A, with c, and with both."""
+    for name, value in {"n": n, "antecedent": antecedent, "consequent": consequent, "both": both}.items():
+        if not (isinstance(value, Real) and value >= 0 and float(value).is_integer()):
+            raise DataError(f"{name} must be a whole number of records, 0 or more, not {value!r}.")
+    for name, support in {"antecedent": antecedent, "consequent": consequent}.items():
+        if support > n:
+            raise DataError(f"The supports are impossible: {name} ({support}) is more than n ({n}).")
+        if both > support:
+            raise DataError(f"The supports are impossible: both ({both}) is more than {name} ({support}).")
+        _refuse_constant(name, support, n)
+    neither = (int(n) - int(antecedent)) - (int(consequent) - int(both))
+    if neither < 0:
+        raise DataError(
+            f"The supports are impossible: of n = {n} records, with antecedent {antecedent} and consequent "
+            f"{consequent}, both must be at least {consequent - (n - antecedent)}, not {both}."
+        )
+    counts = np.array([[both, antecedent - both], [consequent - both, neither]], np.float64)
+    sides = (pd.Index(SIDES, name=name) for name in ("antecedent", "consequent"))
+    return RuleTest(Crosstab(counts, Layout(2, False), *sides), Options(test, alpha))
+
+
+def rule_test_on(
+    data: Any,
+    antecedent: Any,
+    consequent: Any,
+    *,
+    sample_weight: Any = None,
+    frequency: Any = None,
+    test: str = "pearson",
+    alpha: float = 0.05,
+) -> RuleTest:
+    """Test a rule on a frame or file. Each side is {column: a value or a list of values}, or a boolean for each row.
+
+    All columns of a dict must match, and None matches missing. Rows whose consequent is unknown are left out.
+    """
+    frame = loaded(data)
+    names, columns = [], []
+    for role, side in {"antecedent": antecedent, "consequent": consequent}.items():
+        name, holds, is_unknown = _matched(frame, side) if isinstance(side, Mapping) else _masked(frame, side, role)
+        codes = np.where(is_unknown & (role == "consequent"), -1, ~holds)
+        _refuse_constant(role, (codes == 0).sum(), (codes >= 0).sum())
+        names.append(name)
+        columns.append(pd.Series(pd.Categorical.from_codes(codes, SIDES), name=role))
+    weights = [
+        frame.raw(frame.positions[frame.name_of(w)]) if isinstance(w, str) else w for w in (sample_weight, frequency)
+    ]
+    table = from_columns(None, columns, weights[0], weights[1], Settings())[0][()]
+    rows, consequents = table.rows.rename(names[0]), table.columns.rename(names[1])
+    return RuleTest(Crosstab(table.sums, table.layout, rows, consequents, table.notes), Options(test, alpha))
+
+
+def _refuse_constant(role: str, support: float, records: float) -> None:
+    if support in (0, records):
+        raise DataError(f"The {role} holds in {'every' if support else 'no'} record, so there is nothing to compare.")
+
+
+def _masked(frame: Frame, side: Any, role: str) -> tuple[str, np.ndarray, np.ndarray]:
+    """The side's name, the rows where it holds, and those where that is unknown."""
+    column = None if isinstance(side, str) or callable(side) else as_column(side, role)
+    if not (isinstance(column, Categories) and column.kind == "boolean" and len(column) == frame.rows):
+        raise SettingError(
+            f"The {role} must be a dict such as {{'region': ['north', 'east']}}, or True or False for each of the "
+            f"{frame.rows:,} rows, such as frame['age'] > 30."
+        )
+    return role, np.array([*column.levels, False])[column.codes], column.codes < 0
+
+
+def _matched(frame: Frame, side: Mapping[Any, Any]) -> tuple[str, np.ndarray, np.ndarray]:
+    phrases, holds, is_unknown = [], np.ones(frame.rows, bool), np.zeros(frame.rows, bool)
+    for key, given in side.items():
+        name = frame.name_of(key)
+        column, typed = frame.column(name).categories(), frame.notes.get(name, {}).get("typed", False)
+        values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        wanted = np.zeros(len(column.levels) + 1, bool)  # the last stands for missing, whose code is -1
+        for value in values:
+            wanted[[-1] if pd.isna(value) else _levels_like(value, column, name, typed)] = True
+        holds &= wanted[column.codes]
+        is_unknown |= (column.codes < 0) & ~wanted[-1]
+        phrases.append(f"{name} is {' or '.join('missing' if pd.isna(v) else as_text(v) for v in values)}")
+    return " and ".join(phrases), holds, is_unknown
+
+
+def _levels_like(value: Any, column: Categories, name: str, typed: bool) -> list[int]:
+    kind, form = plain(value)
+    level, levels = converted(form, kind, column.kind), column.levels
+    if typed and isinstance(level, str):
+        level, levels = folded(level), [folded(str(other)) for other in levels]
+    found = [at for at, other in enumerate(levels) if other == level]
+    if not found:
+        choices = [written(other, column.kind) for other in column.levels]
+        raise SettingError(unknown(f"value in column {name!r} like", value, choices))
+    return found
