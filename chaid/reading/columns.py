@@ -65,7 +65,7 @@ def read_column(
     elif is_text(column.type) or name in options.text or not is_measurable(column):
         cells = Cells.of(column if is_text(column.type) else as_text(column))
         missing = missing + variable.missing_codes
-        if not needs_rule(name, column.type, origin, options):
+        if rule is None and not needs_rule(name, column.type, origin, options):
             rule = TEXT
         rule = rule or decide(name, cells.values, cells.counts, origin.habits, missing)
         meaning = interpret(name, cells.values, cells.counts, rule, missing)

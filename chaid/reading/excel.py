@@ -1,5 +1,6 @@
 """One sheet of an Excel or OpenDocument workbook."""
 
+import re
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -14,6 +15,7 @@ from chaid.reading.sources import LocalFile
 from chaid.reading.values import duration_text, habits_of, number_text
 
 Rows = list[list[Any]]
+_ODS_DURATION = re.compile(r"PT(\d{1,6})H(\d\d)M(\d\d(?:\.\d+)?)S")  # calamine leaves those of a day or more as text
 
 
 def open_excel(file: LocalFile, options: ReadOptions) -> Opened:
@@ -34,7 +36,7 @@ def open_excel(file: LocalFile, options: ReadOptions) -> Opened:
         origin.remarks.insert(0, f"Sheet {sheet!r} was read; the workbook also has {listed(others)}.")
     arrays, mixed = [], {}
     for at, name in enumerate(header.names):
-        cells = [None if row[at] == "" else row[at] for row in rows]
+        cells: list[Any] = [_from_text(cell) if isinstance(cell := row[at], str) else cell for row in rows]
         kinds = {type(cell) for cell in cells} - {type(None)}
         if kinds and kinds <= {int, float}:
             arrays.append(pa.array([None if cell is None else float(cell) for cell in cells], pa.float64()))
@@ -89,6 +91,12 @@ def _named(wanted: str | int, names: list[str]) -> str:
     if (name := choices.get(folded(str(wanted)))) is None:
         raise SettingError(unknown("sheet", wanted, names) + " Sheets are numbered from 1.")
     return name
+
+
+def _from_text(cell: str) -> str | timedelta | None:
+    if cell.startswith("PT") and (parts := _ODS_DURATION.fullmatch(cell)):
+        return timedelta(hours=int(parts[1]), minutes=int(parts[2]), seconds=float(parts[3]))
+    return cell or None
 
 
 def _text(cell: Any, decimal: str = ".") -> str:

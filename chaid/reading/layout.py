@@ -70,13 +70,17 @@ def decoding(name: str, encoding: str) -> Iterator[None]:
 
 
 def _encoding(path: Path, name: str) -> str:
-    import chardet
-
     with path.open("rb") as file:
         # Encodings differ only beyond ASCII, which may first appear far down the file.
         blocks = iter(lambda: file.read(_WINDOW), b"")
-        file.seek(next((at * _WINDOW for at, block in enumerate(blocks) if not block.isascii()), 0))
+        start = next((at for at, block in enumerate(blocks) if not block.isascii() or (not at and 0 in block)), None)
+        if start is None:
+            return "utf-8"
+        file.seek(start * _WINDOW)
         sample = file.read(4 * _WINDOW)
+
+    import chardet  # slow to start
+
     found = chardet.detect(sample, max_bytes=2 * _WINDOW, include_encodings=["ascii", *ENCODINGS])["encoding"]
     if found is None:
         raise _not_text(name)
@@ -108,10 +112,11 @@ def _first_lines(path: Path, encoding: str, name: str, count: int) -> list[str]:
 
 def _separator(text: str) -> str:
     # The sniffer is shown only the separators outside quotes, since it takes apostrophes for quotes.
-    lines = re.sub(f"[^{SEPARATORS}\r\n]+", "", _QUOTED.sub("", text)).splitlines()
-    lines = [line for line in lines if line][:40] or [","]
+    lines = _QUOTED.sub("", text).splitlines()[:HEAD_ROWS]
+    lines = ["".join(separator * min(line.count(separator), 50) for separator in SEPARATORS) for line in lines]
+    lines = [line for line in lines if line][:20] or [","]
     # It wants 95% of lines to agree, so a line from the middle is repeated to outweigh titles and short rows.
-    lines += [lines[len(lines) // 2]] * 20 * len(lines)
+    lines += [lines[len(lines) // 2]] * 30 * len(lines)
     sniffer = csv.Sniffer()
     sniffer.preferred = list(SEPARATORS)
     return sniffer.sniff("\n".join(lines), SEPARATORS).delimiter

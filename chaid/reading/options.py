@@ -51,8 +51,8 @@ class ReadOptions:
     def missing_in(self, column: str) -> list[Code]:
         return as_list(self.missing.get(column) if isinstance(self.missing, Mapping) else self.missing)
 
-    def check_names(self, names: Collection[str]) -> None:
-        for name in [*self.text, *(self.missing if isinstance(self.missing, Mapping) else ())]:
+    def check_names(self, wanted: Iterable[str], names: Collection[str]) -> None:
+        for name in [*wanted, *self.text, *(self.missing if isinstance(self.missing, Mapping) else ())]:
             if name not in names:
                 raise SettingError(unknown("column", name, names))
 

@@ -1,10 +1,11 @@
 """Read a file whole to grow a tree, or in batches to score it."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,8 @@ import pandas as pd
 import pyarrow as pa
 
 from chaid.errors import DataError, SettingError, unknown
-from chaid.notes import ATTRIBUTE, FILE, Notes
-from chaid.reading.columns import Cells, needs_rule, read_column
+from chaid.notes import ATTRIBUTE, FILE, Notes, folded
+from chaid.reading.columns import Cells, is_text, needs_rule, read_column
 from chaid.reading.delimited import open_delimited
 from chaid.reading.excel import open_excel
 from chaid.reading.options import Missing, ReadOptions, as_list
@@ -65,42 +66,50 @@ def read_table(
     with local_file(source) as file:
         opened = _open(file, options)
         origin = opened.origin
-        names = origin.names if columns is None else _chosen(columns, origin, SettingError)
-        options.check_names(dict.fromkeys(origin.names))
+        names = origin.names if columns is None else list(dict.fromkeys(as_list(columns)))
+        options.check_names(names, dict.fromkeys(origin.names))
         table = data_rows(opened.whole(names))
     if not len(table):
         raise DataError(f"{file.name} has column names, but no rows.")
     if columns is None:
         headings = zip(origin.names, origin.header, strict=True)
         names = [name for name, heading in headings if is_data_column(name, heading, table, origin)]
-    meanings = _read_columns(table, names, origin, options, {})
+    meanings = _read_columns({name: table[name] for name in names}, origin, options, {})
     for meaning in meanings.values():
         meaning.values = _simplest(meaning.values)
     return _frame(meanings, len(table), origin)
 
 
-def read_batches(source: Source, *, columns: Iterable[str], **settings: Any) -> Iterator[Batch]:
+def read_batches(
+    source: Source, *, columns: Iterable[str], known: Mapping[str, Rule] | None = None, **settings: Any
+) -> Iterator[Batch]:
     """Read a file to score it, with the settings of `read_table`. There is at least one batch.
 
     CSV and Parquet come in batches of bounded size, and a column is read by the same rule in all of them.
-    `text` and `missing` may name columns that the file lacks.
+    Names match in any letter case, and `text` and `missing` may name columns that the file lacks. `known` is how columns were read in training: text is
+    read as that kind, and with that decimal mark or order of dates where the file does not show its own.
     """
     options = ReadOptions(**settings)
     with local_file(source) as file:
         opened = _open(file, options)
-        names = _chosen(columns, opened.origin, DataError)
         if isinstance(source, str | os.PathLike) and source != "-":
             opened.origin.path = Path(source).expanduser()
-        rules: dict[str, Rule] = {}
+        stored = _stored_names(columns, opened.origin)
+        variables = opened.origin.variables
+        origin = replace(opened.origin, variables={a: variables[b] for a, b in stored.items() if b in variables})
         batches = opened.batches()
         start = list(islice(batches, 2))
-        all_batches = opened.batches if len(start) > 1 else start.copy
+
+        def texts(name: str) -> Iterator[pa.ChunkedArray]:
+            return (raw.table[stored[name]] for raw in (opened.batches() if len(start) > 1 else start))
+
+        rules: dict[str, Rule] = {}
         for raw in chain(start, batches):
-            for name in names:
-                if needs_rule(name, raw.table[name].type, raw.origin, options):
-                    rules[name] = _rule_so_far(name, raw, rules.get(name), all_batches, options)
-            meanings = _read_columns(raw.table, names, raw.origin, options, rules)
-            yield Batch(raw, _frame(meanings, len(raw.table), raw.origin))
+            wanted = {name: raw.table[stored[name]] for name in stored}
+            for name, column in wanted.items():
+                if needs_rule(name, column.type, origin, options):
+                    rules[name] = _rule_so_far(name, column, rules.get(name), texts(name), origin.habits, options)
+            yield Batch(raw, _frame(_read_columns(wanted, origin, options, rules), len(raw.table), origin))
 
 
 def _open(file: LocalFile, options: ReadOptions) -> Opened:
@@ -113,47 +122,58 @@ def _open(file: LocalFile, options: ReadOptions) -> Opened:
     return {"csv": open_delimited, "excel": open_excel}.get(file.format, open_statistical)(file, options)
 
 
-def _chosen(columns: Iterable[str], origin: Origin, error: type[Exception]) -> list[str]:
-    names, known = list(dict.fromkeys(as_list(columns))), set(origin.names)
-    for name in names:
-        if name not in known:
-            raise error(unknown("column", name, origin.names))
-    return names
+def _stored_names(columns: Iterable[str], origin: Origin) -> dict[str, str]:
+    """Each name asked for, and the file's name for it, which may differ in letter case or spacing."""
+    spellings = defaultdict(list)
+    for name in origin.names:
+        spellings[folded(name)].append(name)
+    stored = {}
+    for name in as_list(columns):
+        found = spellings[folded(str(name))]
+        if name not in found and len(found) != 1:
+            raise DataError(unknown("column", name, origin.names))
+        stored[name] = name if name in found else found[0]
+    return stored
 
 
 def _rule_so_far(
-    name: str, raw: Raw, earlier: Rule | None, all_batches: Callable[[], Iterable[Raw]], options: ReadOptions
+    name: str,
+    column: pa.ChunkedArray,
+    earlier: Rule | None,
+    all_batches: Iterator[pa.ChunkedArray],
+    habits: Habits,
+    options: ReadOptions,
 ) -> Rule:
     """Keep what earlier batches settled, and settle what this one is the first to need."""
     if earlier and earlier.is_settled:
         return earlier
     kind = earlier.kind if earlier and earlier.kind != "empty" else None
 
-    def rule_of(batch: Raw, habits: Habits) -> Rule:
-        cells = Cells.of(batch.table[name])
+    def rule_of(text: pa.ChunkedArray, habits: Habits) -> Rule:
+        cells = Cells.of(text)
         return decide(name, cells.values, cells.counts, habits, options.missing_in(name), kind)
 
     values_alone = Habits(customary=False)
     with suppress(Ambiguous):
-        return rule_of(raw, values_alone)
-    for other in all_batches():  # a value further down may tell
+        return rule_of(column, values_alone)
+    for other in all_batches:  # a value further down may tell
         with suppress(Ambiguous):
             rule = rule_of(other, values_alone)
             if rule.kind in ("number", "date") and rule.is_settled:
                 return rule
-    return rule_of(raw, raw.origin.habits)
+    return rule_of(column, habits)
 
 
 def _read_columns(
-    table: pa.Table, names: list[str], origin: Origin, options: ReadOptions, rules: dict[str, Rule]
+    columns: dict[str, pa.ChunkedArray], origin: Origin, options: ReadOptions, rules: dict[str, Rule]
 ) -> dict[str, Meaning]:
     def read(name: str) -> Meaning:
-        return read_column(name, table[name], origin, options, rules.get(name))
+        return read_column(name, columns[name], origin, options, rules.get(name))
 
-    if len(table) < _THREADED_ROWS:
-        return {name: read(name) for name in names}
+    if all(len(column) < _THREADED_ROWS for column in columns.values()):
+        return {name: read(name) for name in columns}
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return dict(zip(names, pool.map(read, names), strict=True))
+        return dict(zip(columns, pool.map(read, columns), strict=True))
 
 
 def _simplest(values: Any) -> Any:

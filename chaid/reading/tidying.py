@@ -11,11 +11,12 @@ from chaid.reading.header import counted
 from chaid.reading.raw import Origin, Raw
 from chaid.reading.values import looks_like_data
 
+_UNIT = re.compile(r"\s*(\(.+\)|\[.+\]|[-%$€£]|EUR|USD|GBP|kg|g|km|m|cm|mm|h|min|s|years|months|days)\s*")
 _TOTAL = re.compile(r"\s*(grand total|totals?|totaal|totale|sum|summe|gesamt|gesamtergebnis)\s*:?\s*", re.IGNORECASE)
 
 
 def data_rows(raw: Raw) -> pa.Table:
-    """Without empty rows, repeats of the header, and a last row of totals."""
+    """Without empty rows, repeats of the header, a row of units and a last row of totals."""
     table, origin = raw.table, raw.origin
     if not origin.is_sheet:
         return table
@@ -24,6 +25,9 @@ def data_rows(raw: Raw) -> pa.Table:
     if table.num_columns > 1 and len(headers := _rows_that_spell(table, origin.header)):
         table = _without(table, headers)
         origin.remarks.append(f"{counted(len(headers), 'repeat')} of the header skipped.")
+    if _starts_with_units(table):
+        table = table[1:]
+        origin.remarks.append("The row of units under the header was skipped.")
     if _ends_with_totals(table):
         table = table[:-1]
         origin.remarks.append("The last row, of totals, was skipped.")
@@ -69,6 +73,19 @@ def _without(table: pa.Table, rows: np.ndarray) -> pa.Table:
     keep = np.ones(len(table), bool)
     keep[rows] = False
     return table.filter(keep)
+
+
+def _starts_with_units(table: pa.Table) -> bool:
+    """Whether the first row has nothing but units, and those only above numbers."""
+    if len(table) < 3 or table.num_columns < 2:
+        return False
+    units = 0
+    for column in table.columns:
+        if (cell := column[0].as_py()) not in (None, ""):
+            if not (_UNIT.fullmatch(str(cell)) and looks_like_data(str(column[1].as_py()))):
+                return False
+            units += _spells(column, str(cell).strip()).sum() == 1
+    return units > 0
 
 
 def _ends_with_totals(table: pa.Table) -> bool:

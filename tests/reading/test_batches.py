@@ -83,3 +83,9 @@ def test_a_file_without_rows_gives_one_empty_batch(saved):
 def test_a_column_that_the_data_lacks_is_the_fault_of_the_data(saved):
     with pytest.raises(DataError, match="Did you mean 'Age'"):
         next(read_batches(saved("Age,b\n1,2\n"), columns=["aged"]))
+
+
+def test_names_match_in_any_letter_case(saved):
+    (batch,) = read_batches(saved("ZIP,Age\n1,2\n"), columns=["age", "zip"], text=["zip"])
+    assert batch.frame.to_dict("list") == {"age": [2], "zip": ["1"]}
+    assert batch.raw.table.column_names == ["ZIP", "Age"]

@@ -43,6 +43,7 @@ FORMS = {
     "trailing separator": CLEAN.replace("s\n", "s,\n").replace("o\n", "o,\n"),
     "spaces": CLEAN.replace(",", " , "),
     "space before quotes": CLEAN.replace(",Yes", ', "Yes"'),
+    "units": CLEAN.replace("\n", "\n,(EUR),\n", 1),
     "totals": CLEAN + "Total,24.75,\n",
     "two files joined": CLEAN.replace("Bonn", "city,spend,answer\nBonn"),
     "pandas index": EXPECTED.to_csv(),

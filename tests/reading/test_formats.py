@@ -72,7 +72,9 @@ def test_choice_of_sheet(workbook):
 def test_workbooks_saved_by_libreoffice(workbook, tmp_path, suffix):
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     subprocess.run(["soffice", profile, "--headless", "--convert-to", suffix, workbook], cwd=tmp_path, check=True)
-    assert_frame_equal(read_table(workbook.with_suffix(f".{suffix}")), read_table(workbook))
+    converted, original = read_table(workbook.with_suffix(f".{suffix}")), read_table(workbook)
+    # LibreOffice saves these TRUE and FALSE in .ods as 1 and 0, which compare equal to them.
+    assert {name: listed(converted[name]) for name in converted} == {name: listed(original[name]) for name in original}
 
 
 def test_text_saved_under_the_name_of_a_workbook(saved):

@@ -9,9 +9,10 @@ from chaid.errors import DataError
 from chaid.reading import read_table
 
 
-@pytest.fixture
-def column(saved):
+@pytest.fixture(params=[0, 10**6], ids=["arrow", "python"])
+def column(saved, request, monkeypatch):
     """Read cells as one column of a file, and give its values and notes."""
+    monkeypatch.setattr("chaid.reading.values.matching.FEW", request.param)
 
     def read(cells, separator=",", **options):
         text = f"k{separator}x\n" + "".join(f'row{separator}"{cell}"\n' for cell in cells)
@@ -34,6 +35,7 @@ def column(saved):
         (["12,50 €", "3 €"], [12.5, 3]),
         (["EUR 12.5", "7 EUR"], [12.5, 7]),
         (["−2", "+3", "1e3", ".5", "2.", "4.5-", " 7 "], [-2, 3, 1000, 0.5, 2, -4.5, 7]),
+        (["４０１．６", "-.5"], [401.6, -0.5]),
         (["1", "Inf", "-inf"], [1, np.inf, -np.inf]),
         (["1.234", "2.345"], [1.234, 2.345]),
         (["1,234", "950"], [1234, 950]),
@@ -61,6 +63,8 @@ def test_values_as_people_write_them(column, cells, expected):
         ["5%", "7"],
         ["1.2.3", "1.2.10"],
         ["Q1", "Q2"],
+        [*map(str, range(1, 15)), "A", "B"],
+        ["--1", "1-1", "1.1."],
         ["Jan 2024", "Feb 2024"],
         ["=SUM(A1)", "<script>"],
     ],
@@ -151,3 +155,10 @@ def test_missing_codes_match_by_value(column, saved):
     assert notes["missing_codes"] == ["99", "DK", "Dk "]
     frame = read_table(saved("a,b\n9,9\n1,1\n"), missing={"a": 9})
     assert frame.isna().sum().tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"), [("NA", None), ("n/a", None), ("", None), ("1e3", 1000), ("$7", 7), ("042", "042")]
+)
+def test_the_last_of_many_plain_numbers_still_counts(column, last, expected):
+    assert column([*(number / 4 for number in range(300)), last])[0][-1] == expected

@@ -184,3 +184,12 @@ def test_a_failure_leaves_the_earlier_file(tmp_path, monkeypatch, suffix):
 def test_an_unknown_extension():
     with pytest.raises(SettingError, match=r"\.parquet"):
         score("in.csv", "out.json")
+
+
+def test_numbers_as_r_and_pandas_write_them_stay_numbers(tmp_path):
+    (tmp_path / "in.csv").write_text("x,region\n0.30000000000000004,NA\nNA,NA\n1e-05,NA\n")
+    score("in.csv", "out.xlsx")
+    assert [row[0] for row in sheet_rows("out.xlsx")[1:]] == [pytest.approx(0.3), "NA", 1e-5]
+    score("in.csv", "out.sav")
+    back = pyreadstat.read_sav("out.sav")[0]
+    assert back.fillna(-1).iloc[:, :2].to_dict("list") == {"x": [0.1 + 0.2, -1, 1e-5], "region": ["NA"] * 3}

@@ -9,9 +9,10 @@ All of it works on a column's distinct values and their counts, so any engine th
 from chaid.reading.values.dates import duration_text
 from chaid.reading.values.habits import Ambiguous, Habits, habits_of, looks_like_data
 from chaid.reading.values.numbers import as_number, number_text
-from chaid.reading.values.rules import TEXT, Meaning, Rule, decide, interpret
+from chaid.reading.values.rules import NO_VALUE, TEXT, Meaning, Rule, decide, interpret
 
 __all__ = [
+    "NO_VALUE",
     "TEXT",
     "Ambiguous",
     "Habits",

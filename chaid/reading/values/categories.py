@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 
 from chaid.errors import listed
 from chaid.notes import ColumnNotes, folded
-from chaid.reading.values.habits import matches
+from chaid.reading.values.matching import FEW, matches
 
 _UNUSUAL = r"[^ -~]|^ | $|  "  # all other text is tidy as it stands, and folds by lower case alone
 
@@ -24,23 +25,34 @@ def categories(
     values: pa.Array, keys: pa.Array, counts: np.ndarray, absent: np.ndarray, notes: ColumnNotes
 ) -> pd.Categorical:
     """Each value's category. Values with one key share their commonest spelling, the first in sorted order on a tie."""
-    values, keys, counts = values.filter(~absent), keys.filter(~absent), counts[~absent]
+    if absent.any():
+        values, keys, counts = values.filter(~absent), keys.filter(~absent), counts[~absent]
     names = _where_unusual(values, lambda text: unicodedata.normalize("NFC", text.strip()), values)
-    groups = keys.dictionary_encode()
-    if len(groups.dictionary) < len(keys):
-        names = _commonest(names, groups.indices.to_numpy(), counts)
-    respelled = pc.not_equal(names, values)
-    if pc.any(respelled).as_py():
+    encoded = keys.dictionary_encode()
+    groups, distinct = encoded.indices.to_numpy(), names
+    if len(encoded.dictionary) < len(keys):
+        names = _commonest(names, groups, counts)
+        distinct = names.take(np.unique(groups, return_index=True)[1])
+    if not names.equals(values):
+        respelled = pc.not_equal(names, values)
         spellings = sorted(zip(values.filter(respelled).to_pylist(), names.filter(respelled).to_pylist(), strict=True))
         notes["spellings"] = dict(spellings)
         notes.setdefault("remarks", []).append(_spelling_remark(notes["spellings"]))
-    distinct = names.take(np.unique(groups.indices.to_numpy(), return_index=True)[1])
-    order = pc.sort_indices(distinct).to_numpy()
+    order = pc.array_sort_indices(distinct)
     rank = np.empty(len(order), np.int32)
-    rank[order] = np.arange(len(order))
+    rank[order.to_numpy()] = np.arange(len(order))
     codes = np.full(len(absent), -1, np.int32)
-    codes[~absent] = rank[groups.indices.to_numpy()]
-    return pd.Categorical.from_codes(codes, pd.Index(distinct.take(order).to_pylist(), dtype=str), validate=False)
+    codes[~absent] = rank[groups]
+    return pd.Categorical.from_codes(codes, dtype=_dtype(distinct.take(order)), validate=False)
+
+
+def _dtype(names: pa.Array) -> pd.CategoricalDtype:
+    return _shared_dtype(tuple(names.to_pylist())) if len(names) <= FEW else pd.CategoricalDtype(names.to_pandas())
+
+
+@lru_cache(256)  # a survey's columns share a few lists of answers, and pandas is slow to check one
+def _shared_dtype(names: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(names, dtype=str))
 
 
 def _where_unusual(values: pa.Array, change: Callable[[str], str], usual: pa.Array) -> pa.Array:

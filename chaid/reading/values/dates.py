@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chaid.reading.values.habits import Ambiguous, Habits, matches
+from chaid.reading.values.habits import Ambiguous, Habits
+from chaid.reading.values.matching import matches
 
 _MONTHS = ["january", "february", "march", "april", "may", "june", "july"]
 _MONTHS += ["august", "september", "october", "november", "december"]
@@ -20,7 +21,8 @@ _YEAR_FIRST = r"[12]\d{3}(?:-\d\d?-|/\d\d?/|\.\d\d?\.)\d\d?|9999-12-31"
 _YEAR_LAST = rf"\d\d?/\d\d?/{_YEAR}|\d\d?[-.]\d\d?[-.]\d{{4}}|\d\d[-.]\d\d[-.]\d\d"
 _NAMED = rf"{_DAY}[-/ ]?{_NAME}[-/, ]*{_YEAR}|{_NAME}[-/ ]{_DAY}[-/, ]+{_YEAR}"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[ \x{202f}]?[ap]m)?(?: ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?))?"
+_SPACE = "[ \u202f]"
+_TIME = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:{_SPACE}?[ap]m)?(?: ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?))?"
 _DATE = rf"(?i)^{_WEEKDAY}(?P<day>{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED})(?:(?:t|,? +|:)(?P<time>{_TIME}))?$"
 _ISO = r"^[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?$"
 _DURATION = r"^-?\d{1,5}:[0-5]\d:[0-5]\d(?:\.\d{1,6})?$"

@@ -5,10 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from chaid.errors import DataError
 
 _SAMPLE_CELLS = 20_000
@@ -57,7 +53,3 @@ def habits_of(
 def looks_like_data(cell: str) -> bool:
     """Whether a cell is a number or a date, which a column's name seldom is."""
     return re.fullmatch(r"\s*-?\d[\d.,/:-]*\s*", cell) is not None
-
-
-def matches(values: pa.Array, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)

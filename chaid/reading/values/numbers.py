@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chaid.reading.values.habits import Ambiguous, Habits, matches
+from chaid.reading.values.habits import Ambiguous, Habits
+from chaid.reading.values.matching import FEW, flags, matches
 
-_PLAIN = r"^(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d+)?)$"
-_CURRENCY = r"(?:US|[RACS]|NZ|HK)?\p{Sc}|EUR|USD|GBP|CHF|kr\.?|zł|Kč"
-_SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
-_IDENTIFIER = r"^(?:0\d+|\d{16,})$"  # a leading zero would be lost, or digits beyond a float's
+_CURRENCY = r"(?:US|[RACS]|NZ|HK)?[$¢-¥฿₠-₿￥]|EUR|USD|GBP|CHF|kr\.?|zł|Kč"
+_SPACE = "[ \u00a0\u202f\u2009]"
+_NUMERAL = rf"^(?:[^A-Za-z]|{_CURRENCY}|\d[eE][-+]?\d)+$|^[-+]?(?i:inf)"  # worth a closer look
 
 
 def _grammar(decimal: str) -> str:
@@ -36,24 +36,31 @@ class Numerals:
     percent: np.ndarray
     currencies: set[str]
     has_identifiers: bool
-    is_plain: bool  # every number is already as Arrow parses it
+    plain: np.ndarray  # digits with at most a minus sign and a point, as Arrow parses them
 
 
 def numerals(values: pa.Array) -> Numerals:
-    plain = matches(values, _PLAIN)
-    point, comma, percent = plain.copy(), plain.copy(), np.zeros(len(values), bool)
-    dotted = plain & pc.match_substring(values, ".").to_numpy(zero_copy_only=False)
-    lengths = pc.binary_length(values).to_numpy()
-    comma[dotted] = False
-    if (maybe_thousands := dotted & (lengths <= 8)).any():
+    unsigned = pc.ascii_ltrim(values, "-")
+    lengths = pc.binary_length(unsigned).to_numpy()
+    point_at = pc.find_substring(unsigned, ".").to_numpy()
+    plain = flags(pc.ascii_is_decimal(pc.replace_substring(unsigned, ".", "", max_replacements=1)))
+    plain = plain & (pc.binary_length(values).to_numpy() <= lengths + 1)
+    whole = plain & (point_at < 0)
+    # A leading zero would be lost, as would digits beyond a float's.
+    has_identifiers = bool((whole & ((lengths > 15) | ((lengths > 1) & flags(pc.starts_with(values, "0"))))).any())
+    point, comma, percent = plain.copy(), whole.copy(), np.zeros(len(values), bool)
+    if (maybe_thousands := plain & (point_at > 0) & (point_at == lengths - 4)).any():
         comma[maybe_thousands] = matches(values.filter(maybe_thousands), _GRAMMARS[","])
     others = ~plain & (lengths > 0)
     if others.any():
-        others[others] = matches(values.filter(others), r"^\PL*\d|\d\PL*$|(?i)^[-+]?inf")
+        rest = values.filter(others)
+        others[others] = matches(rest, _NUMERAL) & matches(rest, r"[\d０-９]|(?i:inf)")
     if not others.any():
-        return Numerals(values, {".": point, ",": comma}, percent, set(), False, True)
+        return Numerals(values, {".": point, ",": comma}, percent, set(), has_identifiers, plain)
 
     dressed = values.filter(others)
+    if (full_width := matches(dressed, "[０-９]")).any():
+        dressed = pc.if_else(full_width, pc.utf8_normalize(dressed, "NFKC"), dressed)
     percent[others] = matches(dressed, "%$")
     currencies = pc.extract_regex(dressed, f"(?P<sign>{_CURRENCY})").field("sign")
     bare = pc.replace_substring_regex(dressed, f"{_SPACE}*%$", "")
@@ -63,7 +70,25 @@ def numerals(values: pa.Array) -> Numerals:
     point[others], comma[others] = matches(bare, _GRAMMARS["."]), matches(bare, _GRAMMARS[","])
     signs = set(pc.unique(currencies.filter((point | comma)[others])).to_pylist()) - {"", None}
     bare = pc.replace_with_mask(values, pa.array(others), bare)
-    return Numerals(bare, {".": point, ",": comma}, percent, signs, bool(matches(dressed, _IDENTIFIER).any()), False)
+    return Numerals(bare, {".": point, ",": comma}, percent, signs, has_identifiers, plain)
+
+
+def plain_decimals(values: pa.Array) -> np.ndarray | None:
+    """A short cut for a long column of numbers as programs write them, such as -12.75. None for any other column."""
+    if len(values) <= FEW:
+        return None
+    start = values[:FEW]
+    is_plain = matches(start, r"^(?:-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|NA|)$").all()
+    if not (is_plain and matches(start, r"\.(?:\d\d?|\d{4,})$").any()):
+        return None
+    whole = values.filter(pc.ascii_is_decimal(pc.ascii_ltrim(values, "-")))
+    if matches(whole, r"^0\d|\d{16}").any():
+        return None
+    blank = pc.is_in(values, pa.array(["", "NA"], values.type))
+    try:
+        return pc.if_else(blank, None, values).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    except pa.ArrowInvalid:
+        return None
 
 
 def decimal_mark(name: str, found: Numerals, used: np.ndarray, habits: Habits) -> str | None:
@@ -95,7 +120,7 @@ def parse_numbers(found: Numerals, decimal: str) -> np.ndarray:
     """NaN where a value is no number."""
     fits = found.fits[decimal]
     text = found.bare if fits.all() else found.bare.filter(fits)
-    if decimal == "," or not found.is_plain:
+    if decimal == "," or not found.plain[fits].all():
         text = pc.replace_substring_regex(text, rf"^\+|[{',' if decimal == '.' else '.'}'’]|{_SPACE}", "")
         text = pc.replace_substring(text, ",", ".")
     if found.percent.any():  # moving the point in the text gives 0.123, where division gives 0.12300000000000001

@@ -13,8 +13,17 @@ from chaid.errors import DataError, listed
 from chaid.notes import ColumnNotes, folded
 from chaid.reading.values import dates
 from chaid.reading.values.categories import categories, folded_values
-from chaid.reading.values.habits import Habits, matches
-from chaid.reading.values.numbers import Numerals, as_number, decimal_mark, number_text, numerals, parse_numbers
+from chaid.reading.values.habits import Habits
+from chaid.reading.values.matching import among, matches
+from chaid.reading.values.numbers import (
+    Numerals,
+    as_number,
+    decimal_mark,
+    number_text,
+    numerals,
+    parse_numbers,
+    plain_decimals,
+)
 
 # Missing among numbers, dates and truth values, but real answers in text: NA is also a region.
 NO_VALUE = ["na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "nil", "missing", "<na>", "\\n", "k.a."]
@@ -25,6 +34,7 @@ TRUTH |= {"verdadero": True, "falso": False}
 # With more distinct numbers than a rating scale has, a few words such as "Refused" are missing values.
 SCALE_POINTS = 11
 FEW_STRAYS = 5
+CODE_LIST = 100
 
 Kind = Literal["text", "number", "date", "duration", "boolean", "empty"]
 _NOUNS = {"number": "numbers", "date": "dates", "duration": "durations", "boolean": "TRUE and FALSE"}
@@ -63,15 +73,17 @@ def decide(
     kind: Kind | None = None,
 ) -> Rule:
     """Choose the rule for a column from its distinct values, none null. `kind` is given where it is known already."""
+    if kind in (None, "number") and plain_decimals(values) is not None:
+        return Rule("number", ".")
     values = pc.utf8_trim_whitespace(values)
     used = ~_absent(values, missing)
     if not used.any():
         # "None" beside "N/A" are answers, while NA alone is how R writes an empty column.
         words = set(pc.utf8_lower(values.filter(~_declared(folded_values(values), missing))).unique().to_pylist())
         return Rule(kind or ("text" if words & {"none", "nil", "missing"} or len(words) > 1 else "empty"))
-    if kind in (None, "boolean") and _among(values, TRUTH)[used].all():
+    if kind in (None, "boolean") and among(values, TRUTH)[used].all():
         return Rule("boolean")
-    if kind is None and not matches(values, r"\d").any():
+    if kind is None and not matches(values, r"[\d０-９]").any():
         return TEXT
 
     found = numerals(values)
@@ -109,7 +121,7 @@ def _why_not_numbers(values: pa.Array, found: Numerals, fits: np.ndarray) -> str
         return f"Read as text, since it mixes the currencies {listed(sorted(found.currencies))}."
     if found.percent[fits].any() and matches(found.bare.filter(fits & ~found.percent), "[1-9]").any():
         return "Read as text, since only some of its numbers are percentages."
-    if not fits.all() and _among(values, ["none"]).any():
+    if not fits.all() and among(values, ["none"]).any():
         numbers = pc.unique(values.filter(fits))
         if len(numbers) <= SCALE_POINTS and matches(numbers, r"^[1-9]\d?$").all():
             return "Read as text, since 'None' is an answer among its counts."
@@ -119,7 +131,8 @@ def _why_not_numbers(values: pa.Array, found: Numerals, fits: np.ndarray) -> str
 def _despite_strays(name: str, rule: Rule, fitting: pa.Array, strays: pa.Array) -> Rule:
     """Decide on a column that is mostly of one kind, but not all."""
     strays = pc.unique(strays).sort()
-    is_measure = len(pc.unique(fitting)) > SCALE_POINTS
+    has_letter_codes = matches(strays, "^[A-Za-z]$").any()  # wards 1 to 14, A and B
+    is_measure = len(pc.unique(fitting)) > (CODE_LIST if has_letter_codes else SCALE_POINTS)
     few = len(pc.unique(pc.utf8_lower(strays))) <= FEW_STRAYS
     if is_measure and few:
         _refuse_near_misses(name, rule, strays)
@@ -130,7 +143,7 @@ def _despite_strays(name: str, rule: Rule, fitting: pa.Array, strays: pa.Array) 
 
 def _refuse_near_misses(name: str, rule: Rule, strays: pa.Array) -> None:
     """A word is a reason for having no value, but "85+" or "12 kg" is a value that would be lost."""
-    near = strays if rule.kind == "boolean" else strays.filter(matches(strays, r"\pN"))
+    near = strays if rule.kind == "boolean" else strays.filter(matches(strays, r"[\d０-９¼-¾]"))
     if len(near):
         raise DataError(
             f"Column {name!r} holds {_NOUNS[rule.kind]}, but also {listed(pc.unique(near)[:5].to_pylist())}. "
@@ -150,10 +163,16 @@ def interpret(
         _note_missing(notes, [code if isinstance(code, str) else number_text(code) for code in missing], values, absent)
         return Meaning(categories(values, keys, counts, absent, notes), notes)
 
+    if rule.decimal:
+        notes["decimal"] = rule.decimal
+    if rule.day_first is not None:
+        notes["day_first"] = rule.day_first
     trimmed = pc.utf8_trim_whitespace(values)
     parsed = _parse(trimmed, rule, notes)
     unread = np.asarray(pd.isna(parsed))
-    absent = _absent(trimmed, missing) if missing or unread.any() else unread
+    absent = np.zeros(len(values), bool)
+    if (doubtful := np.ones(len(values), bool) if missing else unread).any():
+        absent[doubtful] = _absent(trimmed.filter(doubtful), missing)
     if (strays := unread & ~absent).any():
         _refuse_near_misses(name, rule, trimmed.filter(strays))
     codes = list(missing)
@@ -163,7 +182,7 @@ def interpret(
     if (absent & ~unread).any():
         parsed[absent] = None
     _note_missing(notes, codes, values, unread)
-    if words := sorted(set(pc.unique(trimmed.filter(unread)).to_pylist()) - {""}):
+    if unread.any() and (words := sorted(set(pc.unique(trimmed.filter(unread)).to_pylist()) - {""})):
         notes.setdefault("remarks", []).append(f"{listed(words, 6)} read as missing.")
     return Meaning(parsed, notes)
 
@@ -177,10 +196,12 @@ def _parse(values: pa.Array, rule: Rule, notes: ColumnNotes) -> np.ndarray | pd.
         if rule.day_first is not None:
             notes.setdefault("remarks", []).append(f"Dates read {'day' if rule.day_first else 'month'}-first.")
         return dates.parse_dates(values, bool(rule.day_first))
+    if rule.decimal != "," and (numbers := plain_decimals(values)) is not None:
+        return numbers
     found = numerals(values)
     fits = found.fits[rule.decimal or "."]
     remarks = ["Read with decimal commas."] if rule.decimal == "," else []
-    if rule.decimal == "." and not found.is_plain and matches(found.bare.filter(fits), ",").any():
+    if rule.decimal == "." and matches(found.bare.filter(fits & ~found.plain), ",").any():
         remarks.append("Commas read as thousands separators.")
     if found.percent[fits].any():
         remarks.append("Percentages read as fractions: 50% is 0.5.")
@@ -189,20 +210,16 @@ def _parse(values: pa.Array, rule: Rule, notes: ColumnNotes) -> np.ndarray | pd.
     return parse_numbers(found, rule.decimal or ".")
 
 
-def _among(values: pa.Array, words: Sequence[str] | dict[str, bool]) -> np.ndarray:
-    return pc.is_in(pc.utf8_lower(values), pa.array(list(words), values.type)).to_numpy(zero_copy_only=False)
-
-
 def _absent(trimmed: pa.Array, missing: Sequence[float | str]) -> np.ndarray:
     """Which values are missing, if the column is not text."""
-    absent = _among(trimmed, ["", *NO_VALUE])
+    absent = among(trimmed, ["", *NO_VALUE])
     return absent | _declared(folded_values(trimmed), missing) if missing else absent
 
 
 def _declared(keys: pa.Array, missing: Sequence[float | str]) -> np.ndarray:
     """Which folded values are blank or one of the user's codes."""
     words = {""} | {folded(code) if isinstance(code, str) else number_text(code) for code in missing}
-    return pc.is_in(keys, pa.array(words, keys.type)).to_numpy(zero_copy_only=False)
+    return among(keys, words)
 
 
 def _note_missing(notes: ColumnNotes, declared: Sequence[float | str], values: pa.Array, absent: np.ndarray) -> None:

@@ -7,6 +7,9 @@ import pyarrow.compute as pc
 
 from chaid.reading import Origin
 from chaid.reading.columns import as_text, is_measurable, is_text
+from chaid.reading.values import NO_VALUE
+
+_BLANKS = pa.array(["", *(word for word in NO_VALUE if word != "none")])  # "None" may be an answer
 
 
 def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -25,13 +28,14 @@ def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def written_numbers(column: pa.ChunkedArray, origin: Origin) -> tuple[pa.ChunkedArray, pa.ChunkedArray] | None:
-    """A text file's column as numbers and their decimal places, if those two give back the text of every cell."""
+    """A text file's column of plain numbers, and their decimal places. Both are null for a cell such as NA."""
     if origin.format != "csv" or not is_text(column.type):
         return None
     mark = origin.habits.likely_decimal
-    text = pc.if_else(pc.equal(column, ""), None, column)
-    is_number = pc.match_substring_regex(text, rf"^-?(0|[1-9]\d*)({re.escape(mark)}\d+)?$")
-    if not pc.all(is_number).as_py() or pc.any(pc.match_substring_regex(text, r"[1-9](\D?\d){15}")).as_py():
+    text = pc.utf8_trim_whitespace(column)
+    text = pc.if_else(pc.is_in(pc.ascii_lower(text), _BLANKS), None, text)
+    pattern = rf"^-?(0|[1-9]\d{{0,14}})({re.escape(mark)}\d{{1,22}})?([eE][-+]\d\d)?$"
+    if not pc.all(pc.match_substring_regex(text, pattern)).as_py():
         return None
-    places = pc.binary_length(pc.replace_substring_regex(text, r"^-?\d+\D?", ""))
+    places = pc.binary_length(pc.replace_substring_regex(text, r"^.*[eE].*$|^-?\d+\D?", ""))
     return pc.replace_substring(text, mark, ".").cast(pa.float64()), places

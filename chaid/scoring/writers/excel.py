@@ -48,7 +48,7 @@ def _gathered(batches: Iterable[Raw]) -> Raw:
 def _fill(book: Any, raw: Raw) -> None:
     sheet = book.add_worksheet("Scored")
     style = cache(lambda pattern: pattern and book.add_format({"num_format": pattern}))
-    bold = book.add_format({"bold": True, "bottom": 1})
+    bold = book.add_format({"bold": True, "bottom": 1, "align": "center"})
 
     def write_text(row: int, column: int, text: str, look: Any = None) -> None:
         if len(text) > MAX_CHARACTERS:
@@ -89,7 +89,8 @@ def _cells(name: str, raw: Raw) -> Iterator[tuple[Any, int | None]]:
     if name in raw.mixed:
         return zip(raw.mixed[name], repeat(None))
     if numbers := written_numbers(raw.table[name], raw.origin):
-        return zip(*map(_values, numbers), strict=True)
+        cells = zip(_values(raw.table[name]), *map(_values, numbers), strict=True)
+        return ((text if number is None else number, places) for text, number, places in cells)
     return zip(_values(plain(raw.table[name])), repeat(None))
 
 
