@@ -17,6 +17,8 @@ class ColumnNotes(TypedDict, total=False):
     codes: list[tuple[float | str, str]]  # each stored code, and the label that it was read as
     missing_codes: list[float | str]  # values that were read as missing
     missing_ranges: list[tuple[float, float]]  # closed ranges that were read as missing
+    decimal: str  # the decimal mark of numbers that were text, where it mattered
+    day_first: bool  # the order of dates that were text, where it mattered
     typed: bool  # the text came from a file, so letter case and outer spaces carry no meaning
     remarks: list[str]  # sentences for the summary
 

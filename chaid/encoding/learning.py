@@ -82,6 +82,8 @@ def described(name: str, scale: Scale, kind: Kind, notes: ColumnNotes, levels: S
         codes=tuple((plain(code)[1], category) for code, category in notes.get("codes", ()) if category in known),
         missing_codes=tuple(plain(code)[1] for code in notes.get("missing_codes", ())),
         missing_ranges=tuple((low, high) for low, high in notes.get("missing_ranges", ())),
+        decimal=notes.get("decimal"),
+        day_first=notes.get("day_first"),
     )
 
 

@@ -48,7 +48,7 @@ def _number(variable: Variable, level: Value, kind: Kind) -> float:
     number = variable.spellings.get(level) if isinstance(level, str) else None
     number = converted(level, kind, variable.kind) if number is None else number
     if number is None:
-        raise _mismatch(variable, level, kind)
+        raise mismatch(variable, level, kind)
     return float(number)
 
 
@@ -62,7 +62,7 @@ def level_codes(variable: Variable, column: Categories, typed: bool = False) -> 
     codes = [find(level) if is_used else None for level, is_used in zip(column.levels, used, strict=True)]
     if any(used) and all(code is None for code in codes):
         # Every row would take the branch for unseen values, and nobody would notice.
-        raise _mismatch(variable, column.levels[used.index(True)], column.kind)
+        raise mismatch(variable, column.levels[used.index(True)], column.kind)
     return [variable.unseen if code is None else code for code in codes]
 
 
@@ -106,7 +106,7 @@ def _finder(variable: Variable, kind: Kind, typed: bool) -> Callable[[Value], in
     return find
 
 
-def _mismatch(variable: Variable, level: Value, kind: Kind) -> DataError:
+def mismatch(variable: Variable, level: Value, kind: Kind) -> DataError:
     example = f", such as {listed(variable.category_names, 3)}" if variable.categories else ""
     shown = repr(level) if kind == "text" else written(level, kind)
     return DataError(

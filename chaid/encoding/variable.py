@@ -25,6 +25,8 @@ class Variable:
     codes: tuple[tuple[Value, Value], ...] = ()  # each stored code and its category
     missing_codes: tuple[Value, ...] = ()
     missing_ranges: tuple[tuple[float, float], ...] = ()
+    decimal: str | None = None
+    day_first: bool | None = None
 
     @property
     def title(self) -> str:

@@ -24,6 +24,7 @@ from chaid.writing import write_text
 
 FORMAT, VERSION = "chaid-tree", 1
 TEST_FIELDS = ("statistic", "df", "residual_df", "raw_log_p", "log_p")
+DATE_ORDERS = {True: "day-first", False: "month-first", None: None}
 CLASS_SUMS = ("weights", "squared_weights", "counts")
 VALUE_SUMS = ("mean", "weight", "wd", "wd2", "w2", "w2d", "w2d2", "cases")
 
@@ -97,6 +98,8 @@ def _variable_fields(variable: Variable) -> dict[str, Any]:
         "codes": variable.codes,
         "missing_codes": [_finite(code) for code in variable.missing_codes],
         "missing_ranges": [[_finite(end) for end in ends] for ends in variable.missing_ranges],
+        "decimal": variable.decimal,
+        "date_order": DATE_ORDERS[variable.day_first],
     }
     fields = {"name": variable.name, "scale": variable.scale, "kind": variable.kind}
     return fields | {key: value for key, value in optional.items() if value}
@@ -181,6 +184,8 @@ def _read_variable(fields: dict[str, Any]) -> Variable:
         tuple((code, category) for code, category in fields.get("codes", ())),
         tuple(fields.get("missing_codes", ())),
         tuple((float(low), float(high)) for low, high in fields.get("missing_ranges", ())),
+        {None: None, ".": ".", ",": ","}[fields.get("decimal")],
+        {name: order for order, name in DATE_ORDERS.items()}[fields.get("date_order")],
     )
 
 
