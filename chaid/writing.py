@@ -1,12 +1,12 @@
 """Write a file whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from chaid.errors import DataError
+from chaid.errors import DataError, SettingError
 
 
 @contextmanager
@@ -27,3 +27,22 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     with whole_file(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def check_output(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
+    """Refuse, before any long work, a path that cannot be written or that leads to one of the inputs."""
+    name = os.fspath(path)
+    try:
+        final = Path(path).expanduser().resolve()
+        if not final.parent.is_dir():
+            raise SettingError(f"Cannot write {name}: there is no folder {final.parent}.")
+        if final.exists():
+            if not final.is_file():
+                raise SettingError(f"Cannot write {name}: it is a folder or a device. Give the name of a file.")
+            for source in (Path(given).expanduser() for given in inputs):
+                if source.exists() and final.samefile(source):
+                    raise SettingError(f"Cannot write {name}: it would replace the input {source}. Use another name.")
+        if not os.access(final.parent, os.W_OK) or (final.exists() and not os.access(final, os.W_OK)):
+            raise SettingError(f"Cannot write {name}: it or its folder is read-only.")
+    except (OSError, RuntimeError) as error:  # a name that is too long, or a loop of links
+        raise SettingError(f"Cannot write {name}: {getattr(error, 'strerror', error)}.") from error
