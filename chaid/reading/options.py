@@ -11,6 +11,7 @@ from chaid.errors import SettingError, unknown
 Code = float | str
 Missing = Code | Iterable[Code] | Mapping[str, Code | Iterable[Code]] | None
 
+EVERY_COLUMN = ""  # among missing codes by column, the key of those for all columns
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
 
@@ -49,11 +50,13 @@ class ReadOptions:
             self.encoding = codecs.lookup(self.encoding).name
 
     def missing_in(self, column: str) -> list[Code]:
-        return as_list(self.missing.get(column) if isinstance(self.missing, Mapping) else self.missing)
+        if isinstance(self.missing, Mapping):
+            return as_list(self.missing.get(EVERY_COLUMN)) + as_list(self.missing.get(column))
+        return as_list(self.missing)
 
-    def check_names(self, wanted: Iterable[str], names: Collection[str]) -> None:
+    def check_names(self, names: Collection[str], wanted: Iterable[str] = ()) -> None:
         for name in [*wanted, *self.text, *(self.missing if isinstance(self.missing, Mapping) else ())]:
-            if name not in names:
+            if name not in names and name != EVERY_COLUMN:
                 raise SettingError(unknown("column", name, names))
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace, replace
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ _THREADED_ROWS = 50_000
 class Batch:
     raw: Raw  # every column, as the file has it
     frame: pd.DataFrame  # the columns asked for, interpreted
+    cells: dict[str, pa.ChunkedArray]  # the same columns, by the same names, as the file has them
 
 
 def read_table(
@@ -67,7 +68,7 @@ def read_table(
         opened = _open(file, options)
         origin = opened.origin
         names = origin.names if columns is None else list(dict.fromkeys(as_list(columns)))
-        options.check_names(names, dict.fromkeys(origin.names))
+        options.check_names(dict.fromkeys(origin.names), names)
         table = data_rows(opened.whole(names))
     if not len(table):
         raise DataError(f"{file.name} has column names, but no rows.")
@@ -86,7 +87,8 @@ def read_batches(
     """Read a file to score it, with the settings of `read_table`. There is at least one batch.
 
     CSV and Parquet come in batches of bounded size, and a column is read by the same rule in all of them.
-    Names match in any letter case, and `text` and `missing` may name columns that the file lacks. `known` is how columns were read in training: text is
+    Names match in any letter case, so look a column's own cells up in `batch.cells`, not in `batch.raw`.
+    `text` and `missing` may name columns that the file lacks. `known` is how columns were read in training: text is
     read as that kind, and with that decimal mark or order of dates where the file does not show its own.
     """
     options = ReadOptions(**settings)
@@ -103,13 +105,17 @@ def read_batches(
         def texts(name: str) -> Iterator[pa.ChunkedArray]:
             return (raw.table[stored[name]] for raw in (opened.batches() if len(start) > 1 else start))
 
-        rules: dict[str, Rule] = {}
+        known = known or {}
+        rules = {name: Rule(rule.kind) for name, rule in known.items()}
         for raw in chain(start, batches):
             wanted = {name: raw.table[stored[name]] for name in stored}
             for name, column in wanted.items():
-                if needs_rule(name, column.type, origin, options):
-                    rules[name] = _rule_so_far(name, column, rules.get(name), texts(name), origin.habits, options)
-            yield Batch(raw, _frame(_read_columns(wanted, origin, options, rules), len(raw.table), origin))
+                if name in options.text or not is_text(column.type):
+                    rules.pop(name, None)
+                elif name in known or needs_rule(name, column.type, origin, options):
+                    habits = _or_as_trained(origin.habits, known.get(name))
+                    rules[name] = _rule_so_far(name, column, rules.get(name), texts(name), habits, options)
+            yield Batch(raw, _frame(_read_columns(wanted, origin, options, rules), len(raw.table), origin), wanted)
 
 
 def _open(file: LocalFile, options: ReadOptions) -> Opened:
@@ -134,6 +140,17 @@ def _stored_names(columns: Iterable[str], origin: Origin) -> dict[str, str]:
             raise DataError(unknown("column", name, origin.names))
         stored[name] = name if name in found else found[0]
     return stored
+
+
+def _or_as_trained(habits: Habits, trained: Rule | None) -> Habits:
+    if trained is None:
+        return habits
+    # A model from a file with decimal points must not take 1,234 between semicolons for a thousand, nor the reverse.
+    decimal = (
+        trained.decimal if habits.separator not in (",", ";") or habits.likely_decimal == trained.decimal else None
+    )
+    day_first = trained.day_first if habits.day_first is None else habits.day_first
+    return replace(habits, decimal=habits.decimal or decimal, day_first=day_first)
 
 
 def _rule_so_far(

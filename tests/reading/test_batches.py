@@ -5,6 +5,7 @@ import pytest
 
 from chaid.errors import DataError
 from chaid.reading import read_batches, read_table
+from chaid.reading.values import TEXT, Rule
 
 
 @pytest.fixture(autouse=True)
@@ -89,3 +90,27 @@ def test_names_match_in_any_letter_case(saved):
     (batch,) = read_batches(saved("ZIP,Age\n1,2\n"), columns=["age", "zip"], text=["zip"])
     assert batch.frame.to_dict("list") == {"age": [2], "zip": ["1"]}
     assert batch.raw.table.column_names == ["ZIP", "Age"]
+    assert batch.cells["age"].to_pylist() == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("separator", "cell", "rule", "expected"),
+    [
+        (",", "01/02/2024", Rule("date", day_first=True), datetime(2024, 2, 1)),
+        (",", "12/25/2024", Rule("date", day_first=True), datetime(2024, 12, 25)),
+        (";", "1.234", Rule("number", ","), 1234),
+        (";", "1,234", Rule("number", "."), 1.234),
+        (",", "1.234", Rule("number", ","), 1.234),
+        (",", "007", Rule("number"), 7),
+        (",", "7", TEXT, "7"),
+    ],
+)
+def test_training_settles_what_the_file_does_not_show(saved, separator, cell, rule, expected):
+    (batch,) = read_batches(saved(f"k{separator}x\nk{separator}{cell}\n"), columns=["x"], known={"x": rule})
+    assert batch.frame["x"][0] == expected
+
+
+def test_numbers_that_parquet_holds_as_text_are_read_if_known(tmp_path):
+    pd.DataFrame({"x": ["1.5", "NA"]}).to_parquet(tmp_path / "data.parquet")
+    (batch,) = read_batches(tmp_path / "data.parquet", columns=["x"], known={"x": Rule("number")})
+    assert batch.frame["x"].fillna(0).tolist() == [1.5, 0]
