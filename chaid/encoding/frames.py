@@ -67,7 +67,7 @@ def as_frame(data: Any) -> Frame:
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
         table = pa.table(data)
         return Frame(table.column_names, table.num_rows, table.column)
-    if isinstance(data, Mapping):
+    if isinstance(data, Mapping) and not hasattr(data, "toarray"):  # one of the sparse formats is a dict
         is_one_row = all(np.ndim(values) == 0 for values in data.values())
         return _pandas_frame(pd.DataFrame([data] if is_one_row else data))
     if isinstance(data, list) and data and isinstance(data[0], Mapping):
