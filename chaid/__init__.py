@@ -11,6 +11,7 @@ _HOMES = {
     "ChiSquareSelector": "estimators.selector",
     "DataError": "errors",
     "SettingError": "errors",
+    "Study": "study.study",
     "Tree": "tree.tree",
     "association_matrix": "association",
     "conditional_test": "association",
@@ -34,6 +35,7 @@ _HOMES = {
     "rule_test": "association",
     "rule_test_on": "association",
     "save": "tree.model_file",
+    "score_file": "scoring.files",
 }
 __all__ = sorted(_HOMES)
 __version__ = "0.1.0"

@@ -1,0 +1,178 @@
+"""The commands with their help, and how each way of ending becomes an exit code."""
+
+import gc
+import inspect
+import re
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+import chaid
+from chaid.cli import console, options
+from chaid.cli.declaring import Group, read_config, values_of
+from chaid.cli.help import GroupedHelp
+from chaid.cli.startup import load_kernels_lightly
+from chaid.errors import ChaidError, SettingError
+
+DATA_ERROR, USAGE_ERROR, INTERRUPTED = 1, 2, 130
+
+EXAMPLES = """\b
+Examples:
+  chaid fit example:churn --target churn --out tree.svg --out model.json
+  chaid predict model.json example:churn --out scored.csv
+  chaid fit --help
+
+Exit codes: 0 success, 1 a fault in the data, 2 in the command, 130 Ctrl-C."""
+FIT_EXAMPLES = """\
+Examples:
+  chaid fit example:churn --target churn --out tree.png --out model.json
+  chaid fit example:churn --target churn --focus Yes --out report.html
+  chaid fit survey.sav --target q7 --weight wt --exclude id --missing 98,99
+  chaid fit sales.csv --target spend --scales size=S,M,L --bins age=30,50
+  chaid fit 'events/*.parquet' --config run.toml --memory-limit 2GB"""
+PREDICT_EXAMPLES = """\
+Examples:
+  chaid predict model.json customers.csv --out scored.csv
+  chaid predict model.json wave2.sav --out scored.sav
+  cat customers.csv | chaid predict model.json - --out - | head"""
+EXPORT_EXAMPLES = """\
+Examples:
+  chaid export model.json --out tree.pdf --out nodes.csv
+  chaid export model.json --out score.sql --table customers --dialect sqlite"""
+RANK_EXAMPLES = """\
+Examples:
+  chaid rank example:airline --target Satisfaction
+  chaid rank survey.sav --target q7 --weight wt --out ranking.csv"""
+
+DATA = typer.Argument(
+    metavar="DATA",
+    help="A CSV, Excel, Parquet, SPSS or Stata file, a glob in quotes, - for standard input, or example:churn.",
+)
+MODEL = typer.Argument(metavar="MODEL", help="The .json file that chaid fit wrote.")
+CONFIG = typer.Option("--config", "-c", metavar="FILE", help="A TOML file of options. The command line overrides it.")
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+
+
+@app.callback(epilog=EXAMPLES, invoke_without_command=True)
+def start(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+) -> None:
+    """Grow CHAID decision trees, and draw, report, export and score with them."""
+    if version:
+        console.show(f"chaid {chaid.__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        console.tell(context.get_help())
+        raise typer.Exit(USAGE_ERROR)
+
+
+def add_command(name: str, summary: str, examples: str, own: dict[str, Any], groups: dict[str, Group]) -> None:
+    """Register `chaid.cli.NAME.run`, which takes its own parameters, and a dict of values for each group."""
+
+    def command(config: str | None, **typed: Any) -> None:
+        kept = {} if config is None else read_config(config, options.EVERY_OPTION)
+        values = {key: values_of(group, typed, kept) for key, group in groups.items()}
+        load_kernels_lightly()
+        import_module(f"chaid.cli.{name}").run(**{key: typed[key] for key in own}, **values)
+
+    def parameter(key: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
+        return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+    parameters = [parameter(key, *declared) for key, declared in own.items()]
+    parameters.append(parameter("config", Annotated[str | None, CONFIG], None))
+    parameters += [option.parameter(group.title) for group in groups.values() for option in group.options]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    app.command(name, cls=GroupedHelp, help=summary, short_help=summary, epilog=examples)(command)
+
+
+def _out(text: str) -> Any:
+    return typer.Option("--out", "-o", metavar="FILE", help=text)
+
+
+def _outs(files: str) -> tuple[Any, None]:
+    return Annotated[list[str] | None, _out(f"Chosen by its extension: {files}. May be repeated.")], None
+
+
+_DATA, _MODEL = (Annotated[str, DATA],), (Annotated[str, MODEL],)
+_SOURCE = {"columns": options.COLUMNS, "scales": options.SCALES}
+_READING = {"reading": options.READING, "engine": options.ENGINE}
+_LOOKS = {"diagram": options.DIAGRAM, "code": options.CODE}
+
+add_command(
+    "fit",
+    "Grow a tree, print it, and write a model, diagram, report or scoring code.",
+    FIT_EXAMPLES,
+    {"data": _DATA},
+    {"files": options.OUT, **_SOURCE, "growth": options.GROWTH, **_READING, "study": options.STUDY, **_LOOKS},
+)
+add_command(
+    "predict",
+    "Write a file's rows with the node, the prediction and the probabilities added.",
+    PREDICT_EXAMPLES,
+    {
+        "model": _MODEL,
+        "data": _DATA,
+        "out": (Annotated[str, _out("A .csv, .tsv, .parquet, .xlsx or .sav file, or - for standard output.")],),
+    },
+    {"reading": options.READING.without("text")},
+)
+add_command(
+    "export",
+    "Write a saved model as a diagram, table or scoring code, or print it.",
+    EXPORT_EXAMPLES,
+    {"model": _MODEL, "out": _outs(options.MODEL_FILES)},
+    _LOOKS,
+)
+add_command(
+    "rank",
+    "List the predictors by how strongly each goes with the target.",
+    RANK_EXAMPLES,
+    {"data": _DATA, "out": _outs(".csv table, .txt text, .svg .png .pdf chart")},
+    {**_SOURCE, "ranking": options.RANKING, **_READING},
+)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line, and give its exit code."""
+    console.prepare_streams()
+    try:
+        return app(list(arguments), prog_name="chaid", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        path = getattr(getattr(error, "ctx", None), "command_path", "chaid")
+        console.tell(f"Error: {error.format_message()}\nTry '{path} --help'.")
+        return USAGE_ERROR
+    except ChaidError as error:
+        console.tell(f"Error: {_with_flags(str(error))}")
+        return USAGE_ERROR if isinstance(error, SettingError) else DATA_ERROR
+    except MemoryError:
+        console.tell("Error: There is not enough memory. Use fewer columns, or give --memory-limit.")
+        return DATA_ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _with_flags(message: str) -> str:
+    """The library's message about a setting starts with its keyword, which is an option here."""
+    flags = {option.name: option.flag for option in options.EVERY_OPTION}
+    return re.sub(r"^\w+", lambda word: flags.get(word[0], word[0]), message)
+
+
+def main() -> NoReturn:
+    # Unwinding, as on Ctrl-C, removes drafts and temporary files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # The libraries' many objects live to the end, so looking for garbage among them only delays the start and the exit.
+    gc.set_threshold(1_000_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

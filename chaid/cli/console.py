@@ -1,0 +1,72 @@
+"""Plain text out. Users' text never passes through Rich's markup."""
+
+import codecs
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from chaid.errors import DataError
+
+# For a console that is not UTF-8.
+PLAIN_FORMS = {"χ": "chi", "²": "2", "η": "eta", "≤": "<=", "≥": ">=", "→": "->", "…": "...", "∞": "inf", "×": "x"}
+PLAIN_FORMS |= {"│": "|", "├": "|", "└": "`", "─": "-", "–": "-", "−": "-", "±": "+/-"}
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def prepare_streams() -> None:
+    codecs.register_error("chaid-plain", _plain_form)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="chaid-plain")
+
+
+def _plain_form(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(PLAIN_FORMS.get(character) or ascii(character)[1:-1] for character in lacking), error.end
+
+
+def show(text: str) -> None:
+    """A result, on standard output. If its reader has gone, as `head` does, the files are still written."""
+    _write(text, sys.stdout)
+
+
+def tell(text: str) -> None:
+    """A remark or an error, on standard error."""
+    _write(text, sys.stderr)
+
+
+def _write(text: str, stream: TextIO) -> None:
+    try:
+        # A control character in a category would otherwise steer the terminal.
+        print(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), file=stream, flush=True)
+    except OSError as error:
+        silence(stream)
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            raise DataError(f"Cannot write to standard output: {error.strerror}.") from error
+
+
+def silence(stream: TextIO) -> None:
+    """Python flushes the stream again at exit, and would complain again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def progress(first: str, wanted: bool = True) -> Iterator[Callable[[str], None]]:
+    """Give a function that says what is being done. It shows on a terminal only, and leaves nothing behind."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    spinner = SpinnerColumn("dots" if console.encoding.startswith("utf") else "line")
+    columns = spinner, TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
+        task = display.add_task(first)
+        yield lambda text: display.update(task, description=text)

@@ -1,0 +1,107 @@
+"""How an option that is declared once reaches Typer and the TOML file, and comes back as a value."""
+
+import inspect
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from chaid.cli.syntax import EVERY_COLUMN, merged
+from chaid.errors import SettingError, unknown
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option that is not given is left out of the call to the library, so the defaults live there alone."""
+
+    name: str  # the library's keyword
+    form: str | None  # how the value is written, or None for a switch
+    help: str
+    parse: Callable[[str], Any] = str
+    repeats: bool = False
+    is_table: bool = False  # the library takes a dict or a list of values, and checks it
+    also: tuple[str, ...] = ()  # other spellings
+    opposite: str | None = None  # of a switch, where it is not --no-NAME
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def parameter(self, panel: str) -> inspect.Parameter:
+        flag = self.flag if self.form else f"{self.flag}/{self.opposite or '--no-' + self.flag[2:]}"
+        shown = typer.Option(flag, *self.also, metavar=self.form, help=self.help, rich_help_panel=panel)
+        kind: Any = list[str] if self.repeats else str if self.form else bool
+        annotation = Annotated[kind | None, shown]
+        return inspect.Parameter(self.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+    def from_text(self, given: str | list[str] | bool) -> Any:
+        if isinstance(given, bool):
+            return given
+        values = []
+        for text in [given] if isinstance(given, str) else given:
+            try:
+                values.append(self.parse(text))
+            except ValueError:
+                raise SettingError(f"{self.flag} cannot be {text!r}. Write it as {self.flag} {self.form}.") from None
+        if all(isinstance(value, list) for value in values):
+            return [item for value in values for item in value]
+        return reduce(merged, values)
+
+    def from_toml(self, value: Any) -> Any:
+        """A single value is read as on the command line."""
+        if self.form is None and not isinstance(value, bool):
+            raise SettingError(f"{self.flag[2:]} must be true or false, not {value!r}.")
+        if self.form is None or (self.is_table and isinstance(value, list | dict)):
+            return {EVERY_COLUMN: value} if self.name == "missing" and isinstance(value, list) else value
+        if self.repeats and isinstance(value, list) and all(isinstance(name, str) for name in value):
+            return value
+        if isinstance(value, list | dict | bool):
+            raise SettingError(f"{self.flag[2:]} must be written as {self.form}, not {value!r}.")
+        return self.from_text(str(value))
+
+
+@dataclass(frozen=True)
+class Group:
+    """Options that share a panel of the help, and go to the same function of the library."""
+
+    title: str
+    options: tuple[Option, ...]
+
+    def only(self, *names: str) -> "Group":
+        return Group(self.title, tuple(option for option in self.options if option.name in names))
+
+    def without(self, *names: str) -> "Group":
+        return Group(self.title, tuple(option for option in self.options if option.name not in names))
+
+
+def read_config(path: str, known: Iterable[Option]) -> Values:
+    """The file's settings by keyword. They may be those of any command, so that one file serves a whole project."""
+    try:
+        document = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SettingError(f"Cannot read the settings in {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise SettingError(f"{path} is not a TOML file in UTF-8: {error}.") from error
+    options = {option.flag[2:]: option for option in known}
+    values = {}
+    try:
+        for key, value in document.items():
+            if (option := options.get(key.replace("_", "-"))) is None:
+                raise SettingError(unknown("setting", key, options))
+            values[option.name] = option.from_toml(value)
+    except SettingError as error:
+        raise SettingError(f"In {path}: {error}") from None
+    return values
+
+
+def values_of(group: Group, typed: Mapping[str, Any], kept: Values) -> Values:
+    """The group's options that were given, on the command line or else in the file."""
+    values = {option.name: kept[option.name] for option in group.options if option.name in kept}
+    given = [option for option in group.options if typed[option.name] not in (None, [])]
+    return merged(values, {option.name: option.from_text(typed[option.name]) for option in given})
