@@ -136,7 +136,7 @@ class Cards:
         return [(self.names[code], percent(shares[code]), code == predicted) for code in shown]
 
     def fit_abreast(self, node: Node, width: float, size: float) -> bool:
-        """Whether its figures fit on one line. With classes the answer is the same for all nodes, so that they match."""
+        """Whether its figures fit on one line. With classes it is the same for all nodes, so that they match."""
         if self.tree.target.continuous:
             texts = [f"{name} {figure}" for name, figure, _ in self.figures(node)]
         else:
@@ -161,9 +161,11 @@ class Cards:
         return notes
 
     def details(self, node: Node) -> str:
-        """All there is to say about a node, with nothing cut from its rule."""
+        """All there is to say about a node, with nothing cut from its own branch."""
         tree = self.tree
-        lines = [rule_text(tree.rule(node.number)), " · ".join(self.size(node))]
+        lines = [rule_text(tree.rule(node.number), MOST_IN_TOOLTIP), " · ".join(self.size(node))]
+        if node.parent is not None and len(tree.branch(node.number).trained_values) > MOST_IN_TOOLTIP:
+            lines.insert(1, phrase(tree.branch(node.number)))
         lines += [f"{name}: {figure}" for name, figure, _ in self.figures(node, MOST_IN_TOOLTIP)]
         lines.append(f"Prediction: {prediction_text(tree, node)}")
         if node.split is None:

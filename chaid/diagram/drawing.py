@@ -18,7 +18,7 @@ from chaid.writing import whole_file
 
 FORMATS = (".svg", ".png", ".pdf", ".dot")
 DIRECTIONS = ("auto", "top-down", "left-right")
-MAX_NODES = 5_000
+MAX_NODES = 10_000
 NOTEBOOK_NODES = 200
 MOST_IN_NOTE = 300  # categories of one branch
 FONT = "Arial,Helvetica,Liberation Sans,DejaVu Sans,sans-serif"
@@ -75,7 +75,8 @@ def export_graphviz(model: Any, *, direction: str = "auto", max_depth: int | Non
         for child in children[node.number]:
             graph.edge(str(node.number), str(child), **by_hand)
     if notes:
-        graph.node(NOTES, markup.notes(notes, page_width), shape="plain", style="solid", tooltip="Notes")
+        with graph.subgraph(graph_attr={"rank": "sink"}) as last:
+            last.node(NOTES, markup.notes(notes, page_width), shape="plain", style="solid", tooltip="Notes")
     return graph
 
 

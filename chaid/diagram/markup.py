@@ -70,15 +70,17 @@ def notes(paragraphs: list[str], width: float) -> str:
 
 
 def tooltip(text: str) -> str:
-    """Graphviz reads entities in a tooltip, and backslashes twice over."""
-    return escape(printable(text)).replace("\\", "\\" * 4).replace("\n", "&#10;")
+    """Graphviz reads entities in a tooltip, and backslashes twice over. It takes a long string only in pieces."""
+    text = printable(text)
+    pieces = (escape(text[start : start + 1000]) for start in range(0, len(text), 1000))
+    return "\\\n".join(piece.replace("\\", "\\" * 4).replace("\n", "&#10;") for piece in pieces)
 
 
 def _figures(figures: list[tuple[str, str, bool]], width: int, abreast: bool) -> list[str]:
     if abreast:
         # Graphviz gives plain text another baseline than bold, unless its line has a second part.
         left, right = (_text([printable(f"{name} {figure}")], BODY, bold=bold) for name, figure, bold in figures)
-        return [_pair(left + _text([""], 1), _text([""], 1) + right)]
+        return [_pair(left + _text([""], 4), _text([""], 4) + right)]
     return [
         _pair(
             _text(wrapped(name, width - text_width(figure, BODY, True) - 4, BODY, bold, most=2), BODY, bold=bold),
