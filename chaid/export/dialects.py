@@ -25,7 +25,6 @@ class Dialect:
     text: str = "{0}"  # compared exactly, letter case and trailing spaces included
     any_text: str = "CAST({0} AS TEXT)"  # the same, from a column of any type
     number: str = "CAST({0} AS DOUBLE)"
-    fraction: str | None = None  # in place of `number`, where a decimal's last digit could decide
     any_number: str = "TRY_CAST({0} AS DOUBLE)"  # NULL where the column holds other text
     boolean: str = "CAST({0} AS BOOLEAN)"
     date: str = "CAST({0} AS TIMESTAMP)"
@@ -93,10 +92,6 @@ class Dialect:
 _ALL = [
     Dialect(
         "duckdb",
-        # Its direct cast of a wide decimal can land a last digit away from the nearest double.
-        fraction="IF(TYPEOF({0}) LIKE 'DECIMAL%', CAST(CAST({0} AS TEXT) AS DOUBLE), CAST({0} AS DOUBLE))",
-        any_number="TRY_CAST(IF(TYPEOF({0}) = 'FLOAT', CAST(TRY_CAST({0} AS DOUBLE) AS TEXT), CAST({0} AS TEXT)) "
-        "AS DOUBLE)",
         date="MAKE_TIMESTAMP(EPOCH_US({0}))",
         duration="TO_MICROSECONDS(EPOCH_US({0}))",
         interval="INTERVAL '{0} seconds'",

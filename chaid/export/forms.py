@@ -31,6 +31,10 @@ class Forms:
         """Whether a raw column may hold numbers or text."""
         return self.kind == "number" and bool(self.texts) and not self.is_text
 
+    def is_long(self, value: Value) -> bool:
+        """Whether it is a whole number that a double could not tell from the next."""
+        return self.kind == "number" and isinstance(value, int) and abs(value) >= 2**53
+
 
 def all_forms(variable: Variable) -> Forms:
     """With the precedence that the model gives them. For a reader that can tell the text "1" from the number 1."""

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from chaid.encoding.values import Kind, Value
+from chaid.encoding.values import Value
 from chaid.errors import DataError, SettingError, listed
-from chaid.export.choices import Choice, Match, Span, choices_of, unnested
+from chaid.export.choices import Match, Span, choices_of, nesting_levels
 from chaid.export.dialects import Dialect, dialect_named
 from chaid.export.forms import Forms, Range, table_forms
 from chaid.export.outputs import added_columns, leaf_outputs
@@ -45,8 +45,7 @@ def scoring_expressions(model: Any, dialect: str = "duckdb", *, labels: bool = F
 def _expressions(tree: Tree, sql: Dialect, labels: bool) -> dict[str, list[str]]:
     """They are lists of lines, so that indenting never touches a line break inside a quoted name."""
     node, *names = _column_names(tree, sql)
-    choices = choices_of(tree, lambda variable: table_forms(variable, labels))
-    expressions = {node: _Cases(choices, sql).case(0, MOST_LEVELS)}
+    expressions = {node: _Cases(tree, sql, labels).case(0, MOST_LEVELS)}
     for name, (kind, values) in zip(names, leaf_outputs(tree), strict=True):
         is_double = any(isinstance(value, float) for value in values.values())
         before, after = ("CAST(", f" AS {sql.double})") if is_double else ("", "")
@@ -58,32 +57,30 @@ def _expressions(tree: Tree, sql: Dialect, labels: bool) -> dict[str, list[str]]
 class _Cases:
     """The CASE that finds the leaf."""
 
-    def __init__(self, choices: dict[int, Choice], sql: Dialect) -> None:
-        self.choices, self.sql = choices, sql
-        self.last, self.levels = unnested(choices)
+    def __init__(self, tree: Tree, sql: Dialect, labels: bool) -> None:
+        self.sql, self.shallow, self.levels = sql, tree.depth > MOST_LEVELS, nesting_levels(tree)
+        self.choices = choices_of(tree, lambda variable: table_forms(variable, labels), self.shallow)
 
-    def case(self, number: int, room: int) -> list[str]:
+    def case(self, number: int, room: int, lead: str = "") -> list[str]:
         if number not in self.choices:
-            return [str(number)]
-        return ["CASE", *_indented(self._clauses(number, room, [])), "END"]
+            return [f"{lead}{number}"]
+        return [f"{lead}CASE", *_indented(self._clauses(number, room, [])), "END"]
 
     def _clauses(self, number: int, room: int, guards: list[str]) -> Iterator[str]:
         """A child that has no room for a CASE of its own joins this one, with its test among the `guards`."""
-        while number in self.choices:
+        while True:
             choice = self.choices[number]
             column = _Column(choice.forms, self.sql)
-            tests = {match.child: column.test(match) for match in choice.matches}
-            tests[choice.otherwise] = self.sql.untrue.format(_joined("OR", list(tests.values())))
-            number = self.last[number]
-            del tests[number]
-            for child, test in tests.items():
-                if self.levels.get(child, 0) < room:
-                    first, *rest = self.case(child, room - 1)
-                    yield f"WHEN {' AND '.join([*guards, test])} THEN {first}"
-                    yield from rest
+            for match in choice.matches:
+                tests = [*guards, column.test(match)]
+                if self.levels[match.child] < room:
+                    yield from self.case(match.child, room - 1, f"WHEN {' AND '.join(tests)} THEN ")
                 else:
-                    yield from self._clauses(child, room, [*guards, test])
-        yield f"WHEN {' AND '.join(guards)} THEN {number}" if guards else f"ELSE {number}"
+                    yield from self._clauses(match.child, room, tests)
+            number = choice.otherwise
+            if not self.shallow or number not in self.choices:
+                break
+        yield from self.case(number, room - 1, f"WHEN {' AND '.join(guards)} THEN " if guards else "ELSE ")
 
 
 class _Column:
@@ -93,32 +90,23 @@ class _Column:
         self.forms, self.sql = forms, sql
         self.name = sql.identifier(forms.variable.name)
         self.text = (sql.text if forms.is_text else sql.any_text).format(self.name)
+        readers = {"boolean": sql.boolean, "date": sql.date, "duration": sql.duration}
+        self.value = readers.get(forms.kind, sql.any_number if forms.is_mixed else sql.number).format(self.name)
 
     def test(self, match: Match) -> str:
-        span = match.span or Span(None, None, [])
-        bounds = [*match.values, span.above, span.at_most, *(end for gap in self.forms.gaps for end in gap)]
-        value = self._value(is_whole=all(bound is None or float(bound).is_integer() for bound in bounds))
-        # Past 2**53 a double cannot tell whole numbers apart, so those are compared as they are stored.
-        is_long = [self.forms.kind == "number" and isinstance(v, int) and abs(v) >= 2**53 for v in match.values]
         parts = [
             *self._among(self.text, match.texts),
-            *self._among(value, [v for v, long in zip(match.values, is_long, strict=True) if not long]),
-            *self._among(self.name, [v for v, long in zip(match.values, is_long, strict=True) if long]),
+            *self._among(self.value, [value for value in match.values if not self.forms.is_long(value)]),
+            *self._among(self.name, [value for value in match.values if self.forms.is_long(value)]),
         ]
         if match.span:
-            parts.append(self._within(value, span))
+            parts.append(self._within(match.span))
         if match.missing:
-            is_stored = self.forms.variable.kind == "text"
-            parts.append(f"{self.name if is_stored else value} IS NULL")
-            parts += [] if self.forms.is_text else self._is_nan(value)
-            parts += [self._in_gap(value, gap) for gap in self.forms.gaps]
-        return _joined("OR", parts)
-
-    def _value(self, is_whole: bool) -> str:
-        sql = self.sql
-        number = sql.any_number if self.forms.is_mixed else sql.number if is_whole else sql.fraction or sql.number
-        templates: dict[Kind, str] = {"boolean": sql.boolean, "date": sql.date, "duration": sql.duration}
-        return templates.get(self.forms.kind, number).format(self.name)
+            parts.append(f"{self.name if self.forms.variable.kind == 'text' else self.value} IS NULL")
+            parts += [*self._is_nan(), *map(self._in_gap, self.forms.gaps)]
+        tests = [_joined("OR", parts)] if parts else []
+        tests += [self.sql.untrue.format(self.test(match.unless))] if match.unless else []
+        return _joined("AND", tests)
 
     def _bound(self, value: Value) -> str:
         return self.sql.bound(value, self.forms.kind)
@@ -126,21 +114,22 @@ class _Column:
     def _among(self, column: str, values: Sequence[Value]) -> list[str]:
         return [f"{column} IN ({', '.join(map(self._bound, values))})"] if values else []
 
-    def _within(self, value: str, span: Span) -> str:
-        parts = [] if span.above is None else [f"{value} > {self._bound(span.above)}"]
+    def _within(self, span: Span) -> str:
+        parts = [] if span.above is None else [f"{self.value} > {self._bound(span.above)}"]
         if span.at_most is not None:
-            parts.append(f"{value} <= {self._bound(span.at_most)}")
+            parts.append(f"{self.value} <= {self._bound(span.at_most)}")
         else:  # most engines put NaN above every number
-            parts += [f"NOT ({test})" for test in self._is_nan(value)]
-        parts += [f"NOT ({self._in_gap(value, gap)})" for gap in span.gaps]
-        return _joined("AND", parts or [f"{value} IS NOT NULL"])
+            parts += [f"NOT ({test})" for test in self._is_nan()]
+        parts += [f"NOT ({self._in_gap(gap)})" for gap in span.gaps]
+        return _joined("AND", parts or [f"{self.value} IS NOT NULL"])
 
-    def _in_gap(self, value: str, gap: Range) -> str:
+    def _in_gap(self, gap: Range) -> str:
         low, high = map(self._bound, gap)
-        return f"{value} = {low}" if low == high else f"{value} BETWEEN {low} AND {high}"
+        return f"{self.value} = {low}" if low == high else f"{self.value} BETWEEN {low} AND {high}"
 
-    def _is_nan(self, value: str) -> list[str]:
-        return [self.sql.is_nan.format(value)] if self.sql.is_nan and self.forms.kind == "number" else []
+    def _is_nan(self) -> list[str]:
+        may_be_nan = self.forms.kind == "number" and not self.forms.is_text
+        return [self.sql.is_nan.format(self.value)] if self.sql.is_nan and may_be_nan else []
 
 
 def _joined(operator: str, parts: list[str]) -> str:
