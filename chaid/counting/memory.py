@@ -8,19 +8,19 @@ import numpy as np
 
 from chaid.compiled import in_threads, kernel
 from chaid.counting.counter import Rows, count
+from chaid.counting.learner import Learned, Learner, check_rows_remain, sorted_out
 from chaid.counting.routes import Routes
 from chaid.counting.sample import layout_of
 from chaid.counting.subset import Subset
 from chaid.encoding.bins import bin_codes, sorted_edges
-from chaid.encoding.columns import Column, Numbers, read_only
+from chaid.encoding.columns import Column, read_only
 from chaid.encoding.frames import Frame, as_column
-from chaid.encoding.learning import UnusableColumnError, learn_predictor
 from chaid.encoding.matching import as_floats, encode
 from chaid.encoding.schema import Schema
-from chaid.encoding.target import MOST_WHOLE_CLASSES, Task, learn_target, target_scale
+from chaid.encoding.target import Task
 from chaid.encoding.variable import Variable
 from chaid.encoding.weights import Weights, rows_to_keep, weight_values
-from chaid.errors import DataError, SettingError
+from chaid.errors import DataError
 from chaid.settings import Settings
 
 
@@ -52,6 +52,8 @@ class MemorySample:
     def codes(self, variable: Variable) -> np.ndarray:
         if variable in self.rows.codes:
             return self.rows.codes[variable]
+        if self.schema.target.continuous and variable.bin_edges and variable.name == self.schema.target.variable.name:
+            return bin_codes(self.rows.target, variable.bin_edges)
         if (numbers := self._known.get(variable.name)) is not None and variable.scale == "continuous":
             return bin_codes(numbers.values, variable.bin_edges)
         codes = encode(variable, self.frame)
@@ -78,8 +80,8 @@ class MemorySample:
 
     def learn(self, columns: Sequence[str], settings: Settings) -> Schema:
         names = [self.frame.name_of(column) for column in columns]
-        target = self.schema.target.variable.name
-        codes, left_out = _learn_predictors(self.frame, names, target, settings, self.kept, self.rows.weights)
+        learner = Learner(self.frame, self.schema.target.variable.name, settings)
+        codes, left_out = _learn_predictors(self.frame, names, learner, self.kept, self.rows.weights)
         return replace(self.schema, predictors=tuple(codes), columns=tuple(names), columns_left_out=left_out)
 
     def floats(self, variable: Variable) -> np.ndarray:
@@ -129,35 +131,18 @@ def encode_frame(
     for given in filter(None, (target, weight, frequency)):
         if len(given.column) != frame.rows:
             raise DataError(f"{given.name!r} has {len(given.column):,} values, but there are {frame.rows:,} rows.")
-    scales = _by_name(settings.scales, frame, target.name)
+    learner = Learner(frame, target.name, settings)
 
     given_weights = {"frequency": frequency, "weight": weight}
     values = {what: weight_values(*given, what == "frequency") for what, given in given_weights.items() if given}
     kept, rows_left_out = rows_to_keep(target.column, values)
-    if frame.rows == sum(rows_left_out.values()):
-        why = f": each has {' or '.join(rows_left_out)}" if rows_left_out else ""
-        raise DataError(f"There are no rows to grow a tree for {target.name!r} on{why}.")
+    check_rows_remain(target.name, frame.rows, rows_left_out)
     if kept is not None:
         values = {what: column[kept] for what, column in values.items()}
     weights = Weights.of(values.get("frequency"), values.get("weight"))
 
-    column, notes, declared = _kept(target.column, kept), frame.notes.get(target.name, {}), scales.get(target.name)
-    scale = target_scale(column, notes, declared, task, settings.scores is not None)
-    learned_target, outcomes = learn_target(
-        target.name, column, notes, scale, declared, settings.scores, settings.costs
-    )
-    codes, columns_left_out = _learn_predictors(frame, predictors, target.name, settings, kept, weights)
-
-    remarks = {name: tuple(frame.notes.get(name, {}).get("remarks", ())) for name in (target.name, *predictors)}
-    if (
-        task == "auto"
-        and declared is None
-        and isinstance(column, Numbers)
-        and scale != "ordinal"
-        and "scale" not in notes
-    ):
-        reason = "has" if scale == "nominal" else "is not a set of"
-        remarks[target.name] += (f"taken as {scale}, since it {reason} at most {MOST_WHOLE_CLASSES} whole values",)
+    learned_target, outcomes = learner.target(_kept(target.column, kept), task)
+    codes, columns_left_out = _learn_predictors(frame, predictors, learner, kept, weights)
     schema = Schema(
         learned_target,
         tuple(codes),
@@ -167,35 +152,19 @@ def encode_frame(
         columns_left_out,
         weight.name if weight and weights.sampling is not None else None,
         frequency.name if frequency else None,
-        {name: sentences for name, sentences in remarks.items() if sentences},
+        learner.remarks(predictors),
     )
     return MemorySample(schema, Rows(codes, outcomes, weights, layout_of(schema)), frame, kept)
 
 
 def _learn_predictors(
-    frame: Frame, names: Sequence[str], target: str, settings: Settings, kept: np.ndarray | None, weights: Weights
+    frame: Frame, names: Sequence[str], learner: Learner, kept: np.ndarray | None, weights: Weights
 ) -> tuple[dict[Variable, np.ndarray], dict[str, str]]:
-    """The codes of each usable column, and why each other one is left out."""
-    scales, bins = _by_name(settings.scales, frame, target), _by_name(settings.bins, frame, None)
+    def learn(name: str) -> Learned:
+        return learner.predictor(name, _kept(frame.column(name), kept), weights)
 
-    def learn(name: str) -> tuple[Variable, np.ndarray] | str:
-        declared = scales.get(name, "continuous" if name in bins else None)
-        if name in bins and declared != "continuous":
-            raise SettingError(f"bins names {name!r}, but scales does not make it continuous.")
-        column, notes = _kept(frame.column(name), kept), frame.notes.get(name, {})
-        try:
-            return learn_predictor(name, column, notes, declared, bins.get(name, settings.max_bins), weights)
-        except UnusableColumnError as reason:
-            return str(reason)
-
-    learned = dict(zip(names, in_threads(learn, names, frame.effort(names)), strict=True))
-    codes = dict(result for result in learned.values() if not isinstance(result, str))
-    return codes, {name: result for name, result in learned.items() if isinstance(result, str)}
+    return sorted_out(dict(zip(names, in_threads(learn, names, frame.effort(names)), strict=True)))
 
 
 def _kept(column: Column, kept: np.ndarray | None) -> Column:
     return column if kept is None else column.take(kept)
-
-
-def _by_name(setting: Mapping[Any, Any] | None, frame: Frame, target: str | None) -> dict[str, Any]:
-    return {key if key == target else frame.name_of(key): value for key, value in (setting or {}).items()}
