@@ -159,9 +159,10 @@ def _heat_map(
     ax.grid(False)
     ax.spines[:].set_visible(False)
     if max(values.shape) <= MOST_NUMBERED:
+        fills = image.to_rgba(values)
         for (row, column), value in np.ndenumerate(values):
             if not np.isnan(value):
-                ink = palette.text_on(to_hex(tuple(scale(image.norm(value)))))
+                ink = palette.text_on(to_hex(fills[row, column]))
                 weight = "bold" if abs(value) > bold_from else "normal"
                 text = style.format(value).replace("-", "−")
                 ax.text(column, row, text, ha="center", va="center", size=9, color=ink, weight=weight)

@@ -2,13 +2,16 @@
 
 import warnings
 from collections.abc import Mapping
+from importlib import import_module
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, _safe_indexing
+from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted
 
 from chaid.association.adjusting import check_adjustment
@@ -16,6 +19,7 @@ from chaid.association.ranking import rank_sample
 from chaid.association.redundancy import find_echoes
 from chaid.association.results import checked_alpha
 from chaid.association.strength import checked_v
+from chaid.encoding.frames import as_frame
 from chaid.errors import SettingError
 from chaid.estimators.inputs import accepting_raw_columns, new_rows, training_sample
 from chaid.settings import Settings
@@ -82,9 +86,14 @@ class ChiSquareSelector(SelectorMixin, BaseEstimator):
             warnings.warn(
                 "No features were selected. See ranking_, or loosen alpha or min_v.", UserWarning, stacklevel=3
             )
-        if not hasattr(X, "shape"):
-            X = np.asarray(X, dtype=object if _holds_text(X) else None)
-        return _safe_indexing(X, positions, axis=1)
+        selected = _safe_indexing(X if hasattr(X, "shape") else _as_table(X), positions, axis=1)
+        # scikit-learn would take one library's frame to another through an array, and lose the types.
+        output = _get_output_config("transform", self)["dense"]
+        if output == "pandas" and hasattr(selected, "to_pandas"):
+            return selected.to_pandas()
+        if output == "polars" and hasattr(selected, "columns"):
+            return import_module("polars").DataFrame(selected)
+        return selected
 
     def _thresholds(self) -> tuple[float, float]:
         check_adjustment(self.adjust)
@@ -104,6 +113,11 @@ class ChiSquareSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
-def _holds_text(rows: Any) -> bool:
-    """NumPy would turn the numbers beside any text into text too."""
-    return np.asarray(rows).dtype.kind in "US"
+def _as_table(X: Any) -> Any:
+    """A lazy frame, a dict of columns or a list of rows as something whose columns can be taken."""
+    if hasattr(X, "collect"):
+        return X.collect()
+    if as_frame(X).named:
+        return pd.DataFrame(X)
+    array = np.asarray(X)
+    return np.asarray(X, dtype=object) if array.dtype.kind in "US" else array  # numbers beside text stay numbers
