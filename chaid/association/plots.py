@@ -162,7 +162,7 @@ def _heat_map(
         fills = image.to_rgba(values)
         for (row, column), value in np.ndenumerate(values):
             if not np.isnan(value):
-                ink = palette.text_on(to_hex(fills[row, column]))
+                ink = palette.text_on(to_hex(fills[row, column].tolist()))
                 weight = "bold" if abs(value) > bold_from else "normal"
                 text = style.format(value).replace("-", "−")
                 ax.text(column, row, text, ha="center", va="center", size=9, color=ink, weight=weight)
