@@ -1,6 +1,7 @@
 """Rows and columns that are part of a sheet, but not of its data."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -17,21 +18,46 @@ _TOTAL = re.compile(r"\s*(grand total|totals?|totaal|totale|sum|summe|gesamt|ges
 
 def data_rows(raw: Raw) -> pa.Table:
     """Without empty rows, repeats of the header, a row of units and a last row of totals."""
-    table, origin = raw.table, raw.origin
-    if not origin.is_sheet:
-        return table
+    return next(data_batches(lambda: [raw.table], raw.origin)) if raw.origin.is_sheet else raw.table
+
+
+def data_batches(read: Callable[[], Iterable[pa.Table]], origin: Origin) -> Iterator[pa.Table]:
+    """The same for a sheet that comes in one or more batches. It is read again if a row may hold units or totals."""
+
+    def occurrences(at: int, text: str) -> int:
+        return sum(int(_spells(_filled(table, origin)[0].column(at), text).sum()) for table in read())
+
+    def without_units(table: pa.Table) -> pa.Table:
+        if not is_first or not _starts_with_units(table, occurrences):
+            return table
+        origin.remarks.append("The row of units under the header was skipped.")
+        return table[1:]
+
+    tables = (_filled(table, origin) for table in read())
+    (held, repeats), is_first = next(tables), True
+    for table, more in tables:
+        repeats += more
+        if min(len(held), len(table)) < 3:  # too few rows to tell units or totals by
+            held = pa.concat_tables([held, table])
+        else:
+            yield without_units(held)
+            held, is_first = table, False
+    if repeats:
+        origin.remarks.append(f"{counted(repeats, 'repeat')} of the header skipped.")
+    held = without_units(held)
+    if _ends_with_totals(held, occurrences):
+        held = held[:-1]
+        origin.remarks.append("The last row, of totals, was skipped.")
+    yield held
+
+
+def _filled(table: pa.Table, origin: Origin) -> tuple[pa.Table, int]:
+    """Without empty rows and repeats of the header, and how many repeats there were."""
     if len(empty := _rows_that_spell(table, [""] * table.num_columns)):
         table = _without(table, empty)
     if table.num_columns > 1 and len(headers := _rows_that_spell(table, origin.header)):
-        table = _without(table, headers)
-        origin.remarks.append(f"{counted(len(headers), 'repeat')} of the header skipped.")
-    if _starts_with_units(table):
-        table = table[1:]
-        origin.remarks.append("The row of units under the header was skipped.")
-    if _ends_with_totals(table):
-        table = table[:-1]
-        origin.remarks.append("The last row, of totals, was skipped.")
-    return table
+        return _without(table, headers), len(headers)
+    return table, 0
 
 
 def is_data_column(name: str, heading: str, table: pa.Table, origin: Origin) -> bool:
@@ -75,25 +101,25 @@ def _without(table: pa.Table, rows: np.ndarray) -> pa.Table:
     return table.filter(keep)
 
 
-def _starts_with_units(table: pa.Table) -> bool:
+def _starts_with_units(table: pa.Table, occurrences: Callable[[int, str], int]) -> bool:
     """Whether the first row has nothing but units, and those only above numbers."""
     if len(table) < 3 or table.num_columns < 2:
         return False
-    units = 0
-    for column in table.columns:
+    units = []
+    for at, column in enumerate(table.columns):
         if (cell := column[0].as_py()) not in (None, ""):
             if not (_UNIT.fullmatch(str(cell)) and looks_like_data(str(column[1].as_py()))):
                 return False
-            units += _spells(column, str(cell).strip()).sum() == 1
-    return units > 0
+            units.append((at, str(cell).strip()))
+    return any(occurrences(*unit) == 1 for unit in units)
 
 
-def _ends_with_totals(table: pa.Table) -> bool:
+def _ends_with_totals(table: pa.Table, occurrences: Callable[[int, str], int]) -> bool:
     if len(table) < 3 or table.num_columns < 2:
         return False
     cells = (column[-1].as_py() for column in table.columns)
     filled = ((at, str(cell)) for at, cell in enumerate(cells) if cell not in (None, ""))
     at, label = next(filled, (0, ""))
-    if not _TOTAL.fullmatch(label) or _spells(table.column(at), label.strip()).sum() > 1:
+    if not _TOTAL.fullmatch(label) or occurrences(at, label.strip()) > 1:
         return False
     return all(looks_like_data(re.sub(r"[$€£% ]", "", cell)) for _, cell in filled)
