@@ -146,17 +146,28 @@ class Tree:
         leaves = self.routes.follow(codes, frame.rows)
         unseen: dict[str, np.ndarray] = {}
         for variable, column in codes.items():
-            pairs, pair_of_row = np.unique(leaves.astype(np.int64) * variable.slots + column, return_inverse=True)
-            is_new = np.array([self._is_new(variable, *divmod(pair, variable.slots)) for pair in pairs.tolist()], bool)
-            if is_new.any():
-                unseen[variable.name] = is_new[pair_of_row] | unseen.get(variable.name, False)
+            table, row_of_node = self._new_codes[variable]
+            if (is_new := table[row_of_node[leaves], column]).any():
+                unseen[variable.name] = is_new | unseen.get(variable.name, False)
         return leaves.astype(np.int64), unseen
 
-    def _is_new(self, variable: Variable, leaf: int, code: int) -> bool:
-        if variable.ordered and code < variable.missing:
-            return False  # it has its place in the order
-        splits = (self.nodes[step].split for step in self.path(leaf))
-        return any(s is not None and s.variable is variable and (*s.branches, -1)[code] < 0 for s in splits)
+    @cached_property
+    def _new_codes(self) -> dict[Variable, tuple[np.ndarray, np.ndarray]]:
+        """For each variable, a table of the codes that some split above a node never saw, and each node's row in it."""
+        tables = {}
+        for variable in self.routes.variables:
+            rows, row_of_node = [np.zeros(variable.slots, bool)], np.zeros(len(self.nodes), np.int32)
+            for node in self.nodes:
+                row = row_of_node[node.number]
+                if node.split is not None and node.split.variable is variable:
+                    is_new = np.array([*node.split.branches, -1]) < 0
+                    is_new[: variable.missing] &= not variable.ordered  # it has its place in the order
+                    rows.append(rows[row] | is_new)
+                    row = len(rows) - 1
+                if node.children:
+                    row_of_node[list(node.children)] = row
+            tables[variable] = np.array(rows), row_of_node
+        return tables
 
     def _frame(self, data: Any) -> Frame:
         frame, columns = as_frame(data), self.schema.columns
