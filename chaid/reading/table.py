@@ -25,6 +25,7 @@ from chaid.reading.sources import LocalFile, Source, local_file
 from chaid.reading.statistical import open_statistical
 from chaid.reading.tidying import data_rows, is_data_column
 from chaid.reading.values import Ambiguous, Habits, Meaning, Rule, decide
+from chaid.reading.values.matching import matches
 
 _THREADED_ROWS = 50_000
 
@@ -113,8 +114,8 @@ def read_batches(
                 if name in options.text or not is_text(column.type):
                     rules.pop(name, None)
                 elif name in known or needs_rule(name, column.type, origin, options):
-                    habits = _or_as_trained(origin.habits, known.get(name))
-                    rules[name] = _rule_so_far(name, column, rules.get(name), texts(name), habits, options)
+                    earlier, trained = rules.get(name), known.get(name)
+                    rules[name] = _rule_so_far(name, column, earlier, texts(name), origin.habits, options, trained)
             yield Batch(raw, _frame(_read_columns(wanted, origin, options, rules), len(raw.table), origin), wanted)
 
 
@@ -142,17 +143,6 @@ def _stored_names(columns: Iterable[str], origin: Origin) -> dict[str, str]:
     return stored
 
 
-def _or_as_trained(habits: Habits, trained: Rule | None) -> Habits:
-    if trained is None:
-        return habits
-    # A model from a file with decimal points must not take 1,234 between semicolons for a thousand, nor the reverse.
-    decimal = (
-        trained.decimal if habits.separator not in (",", ";") or habits.likely_decimal == trained.decimal else None
-    )
-    day_first = trained.day_first if habits.day_first is None else habits.day_first
-    return replace(habits, decimal=habits.decimal or decimal, day_first=day_first)
-
-
 def _rule_so_far(
     name: str,
     column: pa.ChunkedArray,
@@ -160,6 +150,7 @@ def _rule_so_far(
     all_batches: Iterator[pa.ChunkedArray],
     habits: Habits,
     options: ReadOptions,
+    trained: Rule | None,
 ) -> Rule:
     """Keep what earlier batches settled, and settle what this one is the first to need."""
     if earlier and earlier.is_settled:
@@ -178,7 +169,19 @@ def _rule_so_far(
             rule = rule_of(other, values_alone)
             if rule.kind in ("number", "date") and rule.is_settled:
                 return rule
-    return rule_of(column, habits)
+    if trained and habits.day_first is None:
+        habits = replace(habits, day_first=trained.day_first)
+    if not (trained and trained.decimal) or habits.decimal:
+        return rule_of(column, habits)
+    try:
+        customary = rule_of(column, habits)
+    except Ambiguous:
+        return trained
+    # Where custom takes training's decimal mark for a thousands separator, the values alone are left to ask.
+    is_disputed = (
+        customary.decimal != trained.decimal and matches(Cells.of(column).values, f"[{trained.decimal}]").any()
+    )
+    return rule_of(column, values_alone) if is_disputed else customary
 
 
 def _read_columns(
