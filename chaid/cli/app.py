@@ -107,6 +107,7 @@ def _outs(files: str) -> tuple[Any, None]:
 _DATA, _MODEL = (Annotated[str, DATA],), (Annotated[str, MODEL],)
 _SOURCE = {"columns": options.COLUMNS, "scales": options.SCALES}
 _READING = {"reading": options.READING, "engine": options.ENGINE}
+_STUDY = {"study": options.STUDY, "report": options.REPORT}
 _LOOKS = {"diagram": options.DIAGRAM, "code": options.CODE}
 
 add_command(
@@ -114,7 +115,7 @@ add_command(
     "Grow a tree, print it, and write a model, diagram, report or scoring code.",
     FIT_EXAMPLES,
     {"data": _DATA},
-    {"files": options.OUT, **_SOURCE, "growth": options.GROWTH, **_READING, "study": options.STUDY, **_LOOKS},
+    {"files": options.OUT, **_SOURCE, "growth": options.GROWTH, **_READING, **_STUDY, **_LOOKS},
 )
 add_command(
     "predict",

@@ -28,6 +28,7 @@ class Option:
     is_table: bool = False  # the library takes a dict or a list of values, and checks it
     also: tuple[str, ...] = ()  # other spellings
     opposite: str | None = None  # of a switch, where it is not --no-NAME
+    rival: str | None = None  # cannot be given with this one, so this one overrides it in the file
 
     @property
     def flag(self) -> str:
@@ -102,6 +103,8 @@ def read_config(path: str, known: Iterable[Option]) -> Values:
 
 def values_of(group: Group, typed: Mapping[str, Any], kept: Values) -> Values:
     """The group's options that were given, on the command line or else in the file."""
-    values = {option.name: kept[option.name] for option in group.options if option.name in kept}
     given = [option for option in group.options if typed[option.name] not in (None, [])]
+    replaced = {option.rival for option in given} | {option.name for option in given if not option.repeats}
+    names = {option.name for option in group.options} - replaced
+    values = {name: value for name, value in kept.items() if name in names}
     return merged(values, {option.name: option.from_text(typed[option.name]) for option in given})

@@ -1,10 +1,14 @@
 """`chaid fit`."""
 
+from pathlib import Path
+
 import chaid
 from chaid.cli import console
 from chaid.cli.declaring import Values
-from chaid.cli.outputs import REPORTS, TREE_FILES, TreeWriter, checked_outputs, tree_text
+from chaid.cli.outputs import REPORTS, TREE_FILES, TreeWriter, checked_outputs, suffix_of, tree_text
 from chaid.cli.sources import as_source, data_paths, require_target
+from chaid.cli.tables import study_text
+from chaid.errors import SettingError
 from chaid.tree.wording import counted
 
 
@@ -17,21 +21,44 @@ def run(
     reading: Values,
     engine: Values,
     study: Values,
+    report: Values,
     diagram: Values,
     code: Values,
 ) -> None:
     require_target(columns)
-    paths = data_paths(data)
-    outputs = checked_outputs(files.get("out"), TREE_FILES + REPORTS, paths)
+    paths, template = data_paths(data), _template(report)
+    outputs = checked_outputs(files.get("out"), TREE_FILES + REPORTS, [*paths, *filter(None, [template])])
     writer = TreeWriter(diagram, code)
+    needs_study = study or any(suffix_of(path) in REPORTS for path in outputs)
+    keywords = columns | scales | growth | reading | engine
+
     with console.progress(f"Reading {data}") as say:
 
         def on_level(depth: int, nodes: int) -> None:
             say(f"Growing level {depth + 1}: {counted(nodes, 'node')} to split")
 
-        tree = chaid.grow(as_source(paths), progress=on_level, **columns, **scales, **growth, **reading, **engine)
+        source = as_source(paths)
+        analysis = chaid.Study(source, progress=on_level, **keywords, **study) if needs_study else None
+        tree = analysis.tree if analysis else chaid.grow(source, progress=on_level, **keywords)
     console.show(tree_text(tree))
+    if analysis:
+        with console.progress("Validating"):
+            figures = study_text(analysis)
+        console.show(f"\n{figures}")
     for path in outputs:
         with console.progress(f"Writing {path}"):
-            writer.write(tree, path)
+            if analysis and suffix_of(path) in REPORTS:
+                analysis.save(
+                    path, title=report.get("title"), template=template if suffix_of(path) == ".pptx" else None
+                )
+            else:
+                writer.write(tree, path)
         console.tell(f"Wrote {path}")
+
+
+def _template(report: Values) -> str | None:
+    if "template" not in report:
+        return None
+    if not (path := Path(report["template"]).expanduser()).is_file():
+        raise SettingError(f"There is no template {report['template']}.")
+    return str(path)

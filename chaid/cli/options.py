@@ -156,11 +156,40 @@ CODE = Group(
             "duckdb, sqlite, postgresql, mysql, sqlserver, snowflake, bigquery or spark. Default: duckdb.",
             str.lower,
         ),
-        Option("labels", None, "The table holds an SPSS or Stata file's labels, and not its codes."),
+        Option("labels", None, "SQL and PMML will meet an SPSS or Stata file's labels, and not its codes."),
     ),
 )
 
-STUDY = Group("Reports", ())
+STUDY = Group(
+    "Study (these print the segments and the risk too)",
+    (
+        Option("focus", "CLASS", "The class to rank the segments by."),
+        Option(
+            "folds", "N", "Cross-validate in this many parts; 0 for none. Default: 10.", syntax.number, rival="holdout"
+        ),
+        Option(
+            "holdout",
+            "ROWS",
+            "Grow the tree without some rows, and test it on them: 30%, a column, or sample=test.",
+            syntax.holdout,
+            rival="folds",
+            is_table=True,
+        ),
+        Option("bootstrap", "N", "Trees that measure stability in a report; 0 for none.", syntax.number),
+        Option("seed", "N", "Fixes every random draw. Default: 0.", int),
+        Option("revenue", "AMOUNT", "From each response, 40, or by class, Yes=40,No=0.", syntax.money, is_table=True),
+        Option("expense", "AMOUNT", "For each contact, 5, or by class.", syntax.money, is_table=True),
+        Option("profile", "A,B", "Further columns to describe the segments by.", syntax.items, repeats=True),
+    ),
+)
 
-_GROUPS = (OUT, COLUMNS, SCALES, GROWTH, READING, ENGINE, RANKING, DIAGRAM, CODE, STUDY)
+REPORT = Group(
+    "Report",
+    (
+        Option("title", "TEXT", "The report's title."),
+        Option("template", "FILE", "A PowerPoint file whose look the slides take."),
+    ),
+)
+
+_GROUPS = (OUT, COLUMNS, SCALES, GROWTH, READING, ENGINE, RANKING, DIAGRAM, CODE, STUDY, REPORT)
 EVERY_OPTION = [option for group in _GROUPS for option in group.options]

@@ -59,8 +59,8 @@ class TreeWriter:
             ".txt": lambda: f"{tree_text(tree, None)}\n\nRules\n{chaid.export_rules(tree).rstrip()}\n",
             ".sql": lambda: chaid.export_sql(tree, **self.code),
             ".pmml": lambda: chaid.export_pmml(tree, **labels),
-            ".sps": lambda: chaid.export_spss(tree, **labels),
-            ".py": lambda: chaid.export_python(tree, **labels),
+            ".sps": lambda: chaid.export_spss(tree),
+            ".py": lambda: chaid.export_python(tree),
         }
         if suffix in texts:
             write_text(path, texts[suffix]())

@@ -79,6 +79,14 @@ def scores(text: str) -> dict[str, Any] | list[int | float]:
     return amounts(text) if "=" in text else [number(item) for item in items(text)]
 
 
+def money(text: str) -> dict[str, Any] | int | float:
+    return amounts(text) if "=" in text else number(text)
+
+
+def holdout(text: str) -> dict[str, str] | int | float | str:
+    return dict([pair(text)]) if "=" in text else size(text)
+
+
 def merged(earlier: Any, later: Any) -> Any:
     """Tables are joined entry by entry. Anything else is replaced."""
     if not (isinstance(earlier, dict) and isinstance(later, dict)):
