@@ -25,6 +25,7 @@ class Dialect:
     text: str = "{0}"  # compared exactly, letter case and trailing spaces included
     any_text: str = "CAST({0} AS TEXT)"  # the same, from a column of any type
     number: str = "CAST({0} AS DOUBLE)"
+    fraction: str | None = None  # in place of `number`, where the last digit could decide
     any_number: str = "TRY_CAST({0} AS DOUBLE)"  # NULL where the column holds other text
     boolean: str = "CAST({0} AS BOOLEAN)"
     date: str = "CAST({0} AS TIMESTAMP)"
@@ -92,6 +93,8 @@ class Dialect:
 _ALL = [
     Dialect(
         "duckdb",
+        # In version 1.4, the direct cast of a wide decimal can land next to the nearest double.
+        fraction="IF(TYPEOF({0}) LIKE 'DEC%', {0}::TEXT::DOUBLE, {0}::DOUBLE)",
         date="MAKE_TIMESTAMP(EPOCH_US({0}))",
         duration="TO_MICROSECONDS(EPOCH_US({0}))",
         interval="INTERVAL '{0} seconds'",

@@ -62,9 +62,9 @@ def _own_forms(variable: Variable) -> Forms:
 
 def _column(variable: Variable) -> str:
     forms = all_forms(variable)
-    others = {form: meaning for form, meaning in {**forms.texts, **forms.values}.items() if form != meaning}
-    if forms.is_mixed:  # a category that looks like a code must be found before it is read as one
-        others = {**forms.texts, **others}
+    # Beside codes, categories are listed too: one that looks like a code must be found before it is read as one.
+    pairs = [*forms.texts.items(), *forms.values.items()]
+    others = {form: meaning for form, meaning in pairs if form != meaning or (forms.is_mixed and form in forms.texts)}
     if forms.is_text:
         others |= _readings(forms)
     entries = [

@@ -59,18 +59,17 @@ def _test(name: str, match: Match, choice: Choice) -> Words:
     forms, parts = choice.forms, []
     if match.texts:
         parts.append([f"ANY({name},", *_joined(",", [_string(text) for text in match.texts]), ")"])
-    value, scale = name, 10**6
-    bounds = [*match.values, *((match.span.above, match.span.at_most) if match.span else ())]
-    if forms.kind in ("date", "duration") and all(int(bound or 0) % 1000 == 0 for bound in bounds):
-        value, scale = f"RND({name} * 1000)", 1000  # as a .sav file is read: SPSS's own sums leave noise below that
+    # Times count to the millisecond, as when a .sav file is read: seconds since 1582 are too coarse for microseconds.
+    is_time = forms.kind in ("date", "duration")
+    value = f"RND({name} * 1000)" if is_time else name
 
     def number(bound: Value) -> str:
-        return _number(bound, forms.kind, scale)
+        return _number(round(_stored(bound, forms.kind) * 1000) if is_time else float(bound))
 
     if match.values:
-        parts.append([f"ANY({value},", *_joined(",", [[number(value)] for value in match.values]), ")"])
+        parts.append([f"ANY({value},", *_joined(",", [[number(listed)] for listed in match.values]), ")"])
     if span := match.span:
-        tests = [] if span.at_most is None else [[value, f"<= {number(span.at_most)}"]]
+        tests = [[f"NOT MISSING({name})"] if span.at_most is None else [value, f"<= {number(span.at_most)}"]]
         tests += [[f"NOT RANGE({value},", f"{number(low)},", f"{number(high)})"] for low, high in span.gaps]
         parts.append(["(", *_joined("AND", tests), ")"] if len(tests) > 1 else tests[0])
     if match.missing and not forms.is_text:
@@ -84,17 +83,21 @@ def _output(node: str, name: str, kind: Kind, values: dict[int, Value]) -> Itera
         yield ["STRING", name, f"(A{max(1, *(len(str(value).encode()) for value in values.values()))})"]
         yield from ([f"IF ({node} = {leaf})", f"{name} =", *_string(str(value))] for leaf, value in values.items())
         return
-    pairs = [f"({leaf} = {_number(value, kind)})" for leaf, value in values.items()]
+    pairs = [f"({leaf} = {_number(_stored(value, kind))})" for leaf, value in values.items()]
     yield ["RECODE", node, *pairs, "INTO", name]
     is_whole = all(isinstance(value, int) for value in values.values())
     yield ["FORMATS", name, f"({FORMATS.get(kind, 'F12.0' if is_whole else 'F12.4')})"]
 
 
-def _number(value: Value, kind: Kind, scale: int = 10**6) -> str:
-    """Dates and durations are written in units of `scale` microseconds."""
+def _stored(value: Value, kind: Kind) -> float:
+    """Dates and durations are seconds."""
     if kind in ("date", "duration"):
-        value = (int(value) - (int(plain(SPSS_EPOCH)[1]) if kind == "date" else 0)) / scale
-    return repr(min(max(float(value), -LARGEST), sys.float_info.max)).removesuffix(".0")
+        return (int(value) - (int(plain(SPSS_EPOCH)[1]) if kind == "date" else 0)) / 10**6
+    return float(value)
+
+
+def _number(number: float) -> str:
+    return repr(min(max(number, -LARGEST), sys.float_info.max)).removesuffix(".0")
 
 
 def _string(text: str) -> Words:

@@ -90,8 +90,10 @@ class _Column:
         self.forms, self.sql = forms, sql
         self.name = sql.identifier(forms.variable.name)
         self.text = (sql.text if forms.is_text else sql.any_text).format(self.name)
+        numbers = (*(forms.variable.edges or ()), *forms.values)
+        number = sql.fraction if sql.fraction and any(float(number) % 1 > 0 for number in numbers) else sql.number
         readers = {"boolean": sql.boolean, "date": sql.date, "duration": sql.duration}
-        self.value = readers.get(forms.kind, sql.any_number if forms.is_mixed else sql.number).format(self.name)
+        self.value = readers.get(forms.kind, sql.any_number if forms.is_mixed else number).format(self.name)
 
     def test(self, match: Match) -> str:
         parts = [

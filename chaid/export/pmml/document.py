@@ -68,9 +68,8 @@ def _nodes(tree: Tree, choices: dict[int, Choice], fields: dict[str, Field], cla
         yield f"{indent}<Node{attribute_text(id=node.number, score=score, recordCount=node.weight)}>"
         yield f"{indent}  {predicate}"
         for value, share in zip(classes, tree.shares[node.number].tolist() if classes else [], strict=True):
-            yield f"{indent}  " + tag(
-                "ScoreDistribution", value=value, recordCount=share * node.weight, probability=share
-            )
+            count = f"{share * node.weight:.12g}"
+            yield f"{indent}  " + tag("ScoreDistribution", value=value, recordCount=count, probability=share)
         waiting.append((node, None))
         if choice := choices.get(node.number):
             field = fields[choice.forms.variable.name]

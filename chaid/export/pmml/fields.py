@@ -18,7 +18,7 @@ UNITS = {"date": "milliseconds since 1970-01-01 UTC", "duration": "milliseconds"
 
 
 class Field:
-    """A column, for all the variables that read it. One that may hold text or numbers is text, with a derived number."""
+    """A column, for all the variables that read it. One with text or numbers is text, with a derived number."""
 
     def __init__(self, readers: Sequence[Forms], spare_name: str) -> None:
         self.variable = variable = readers[0].variable
