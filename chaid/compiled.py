@@ -34,9 +34,14 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
+def most_threads() -> int:
+    """The cores that this process may use, or NUMBA_NUM_THREADS, which joblib sets for its workers."""
+    return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+
+
 def thread_count(steps: float) -> int:
-    """How many threads a job of about `steps` simple steps deserves. NUMBA_NUM_THREADS caps it."""
-    return max(1, min(numba.config.NUMBA_NUM_THREADS, 1 + int(steps // STEPS_WORTH_THREADS)))  # type: ignore[attr-defined]
+    """How many threads a job of about `steps` simple steps deserves."""
+    return min(most_threads(), 1 + int(steps // STEPS_WORTH_THREADS))
 
 
 def in_threads(function: Callable[[Item], Result], items: Sequence[Item], steps: float) -> list[Result]:

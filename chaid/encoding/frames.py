@@ -60,6 +60,8 @@ def as_frame(data: Any) -> Frame:
         return data
     if isinstance(data, pd.DataFrame):
         return _pandas_frame(data)
+    if hasattr(data, "toarray"):
+        raise DataError("Sparse input is not supported. Pass the columns as they were before one-hot encoding.")
     if _is_polars(data, "LazyFrame"):
         data = data.collect()
     if _is_polars(data, "DataFrame"):
@@ -82,8 +84,6 @@ def _pandas_frame(data: pd.DataFrame) -> Frame:
 
 
 def _array_frame(data: Any) -> Frame:
-    if hasattr(data, "toarray"):
-        raise DataError("Sparse input is not supported. Pass the columns as they were before one-hot encoding.")
     array = np.asarray(data, dtype=object if isinstance(data, list | tuple) else None)
     if array.dtype.names:
         return Frame(list(array.dtype.names), len(array), lambda position: array[array.dtype.names[position]])  # type: ignore[index]
@@ -131,17 +131,33 @@ def _numpy_column(array: np.ndarray, name: str) -> Column:
             return Numbers(array.astype(f"{array.dtype.kind}8[us]").view(np.int64), kind, np.isnat(array))
         case "c":
             raise DataError(f"Complex data not supported, as in column {name!r}.")
-        case "S":
-            array = np.char.decode(array, "utf-8")
-    array = array.astype(object, copy=False)
-    try:
-        codes, levels = pd.factorize(array, size_hint=64)
-    except TypeError:  # lists and the like cannot be hashed, but their text can
-        codes, levels = pd.factorize(np.where(pd.isna(array), None, np.frompyfunc(str, 1, 1)(array)))
+        case "S" | "U" if array.size:
+            # Arrow hashes the fixed-width bytes as they lie, ten times as fast as making an object of each.
+            buffers = [None, pa.py_buffer(np.ascontiguousarray(array))]
+            coded = pa.Array.from_buffers(pa.binary(array.itemsize), len(array), buffers).dictionary_encode()
+            texts = np.frombuffer(coded.dictionary.buffers()[1], array.dtype, len(coded.dictionary)).tolist()
+            texts = [text if isinstance(text, str) else text.decode(errors="backslashreplace") for text in texts]
+            return Categories(texts, np.asarray(coded.indices), "text")
+    codes, levels = _factorize_objects(np.ascontiguousarray(array, object))
     column = Categories.of(levels.tolist(), codes)
     if column.kind in ("text", "boolean"):
         return column
     return Numbers(np.array([*column.levels, 0])[codes], column.kind, codes < 0)
+
+
+def _factorize_objects(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if len(array) > 10_000 and len(set(map(id, array[:1000]))) < 500:
+        # Most columns repeat a few objects. Their addresses hash far faster than their text, and without the GIL.
+        repeats, addresses = pd.factorize(np.frombuffer(array, np.intp), size_hint=64)
+        if len(addresses) < len(array) // 2:
+            objects = np.empty(len(addresses), np.intp)
+            objects[repeats] = np.arange(len(array))
+            codes, levels = _factorize_objects(array[objects])
+            return codes[repeats], levels
+    try:
+        return pd.factorize(array, size_hint=64)
+    except TypeError:  # lists and the like cannot be hashed, but their text can
+        return pd.factorize(np.where(pd.isna(array), None, np.frompyfunc(str, 1, 1)(array)))
 
 
 def _arrow_column(array: pa.Array | pa.ChunkedArray, name: str) -> Column:
@@ -156,6 +172,9 @@ def _arrow_column(array: pa.Array | pa.ChunkedArray, name: str) -> Column:
     is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
     if not (is_text or pa.types.is_dictionary(kind) or (pa.types.is_boolean(kind) and array.null_count)):
         return _numpy_column(array.to_numpy(zero_copy_only=False), name)
+    chunks = array.chunks if isinstance(array, pa.ChunkedArray) and pa.types.is_dictionary(kind) else []
+    if len(chunks) > 1 and any(chunk.dictionary.null_count for chunk in chunks):  # Arrow cannot join such chunks
+        return _arrow_column(array.cast(kind.value_type), name)
     coded = array.dictionary_encode()
     if isinstance(coded, pa.ChunkedArray):
         coded = coded.chunk(0) if coded.num_chunks == 1 else coded.combine_chunks()

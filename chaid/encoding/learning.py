@@ -37,7 +37,7 @@ def learn_predictor(
     if scale == "continuous":
         variable = continuous_variable(name, column, notes)
         values = as_floats(variable, column)
-        edges = bin_edges(values, weights.combined, bins) if isinstance(bins, int) else _own_edges(variable, bins)
+        edges = bin_edges(values, weights.combined, bins) if isinstance(bins, int) else own_edges(variable, bins)
         variable = replace(variable, bin_edges=edges)
         codes = bin_codes(values, edges)
     else:
@@ -53,7 +53,11 @@ def learn_predictor(
         variable = described(name, scale, column.kind, notes, levels)
         codes = encode_column(variable, column, notes.get("typed", False))
     if (codes[:64] == codes[0]).all() and (codes == codes[0]).all():
-        one = "all its values fall in one bin" if scale == "continuous" else "it has one value"
+        one = (
+            "all its values fall in one bin"
+            if scale == "continuous" and values.min() < values.max()
+            else "it has one value"
+        )
         raise UnusableColumnError("it is always missing" if codes[0] == variable.missing else one)
     return variable, codes
 
@@ -138,7 +142,7 @@ def _own_order(name: str, kind: Kind, notes: ColumnNotes, used: list[Value], ord
     return list(dict.fromkeys(levels))
 
 
-def _own_edges(variable: Variable, given: Sequence[Value]) -> tuple[float, ...]:
+def own_edges(variable: Variable, given: Sequence[Value]) -> tuple[float, ...]:
     edges = [converted(value, kind, variable.kind) for kind, value in map(plain, given)]
     numbers = sorted({float(edge) for edge in edges if edge is not None})
     if None in edges:

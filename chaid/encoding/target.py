@@ -70,6 +70,10 @@ def learn_target(
         return _continuous_target(name, column, notes)
 
     column = column.categories()
+    if isinstance(scores, list) and column.kind == "text" and not (column.ordered or declared):
+        raise SettingError(
+            f"A list of scores needs the order of the classes of {name!r}. Give that in scales, or scores as a dict."
+        )
     levels = levels_of(name, column, notes, scale, declared)
     if declared is None and not column.declared:
         _refuse_measurements(name, column, levels)

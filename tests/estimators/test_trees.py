@@ -1,0 +1,113 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import ensemble, metrics
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.inspection import permutation_importance
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import chaid
+from chaid.settings import DEFAULTS
+
+NOT_REPEATS = {"check_sample_weight_equivalence_on_dense_data": "sampling weights are not repeated rows; frequency is"}
+
+
+@pytest.fixture(scope="module")
+def churn():
+    frame = chaid.load_example("churn")
+    return frame.drop(columns="churn"), frame["churn"]
+
+
+@parametrize_with_checks(
+    [chaid.CHAIDClassifier(), chaid.CHAIDRegressor()], expected_failed_checks=lambda _: NOT_REPEATS
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_the_estimators_have_the_shared_defaults():
+    assert chaid.CHAIDClassifier().get_params() == DEFAULTS
+    assert DEFAULTS.items() - chaid.CHAIDRegressor().get_params().items() == {
+        ("test", "pearson"),
+        ("costs", None),
+        ("scores", None),
+    }
+
+
+def test_pipeline_search_clone_and_pickle(churn):
+    X, y = churn
+    columns = ColumnTransformer([("kept", "passthrough", ["contract", "tenure"])]).set_output(transform="pandas")
+    grid = {"chaidclassifier__max_depth": [0, 2]}
+    search = GridSearchCV(make_pipeline(columns, chaid.CHAIDClassifier()), grid, scoring="roc_auc", cv=3).fit(X, y)
+    assert search.best_params_ == {"chaidclassifier__max_depth": 2}
+    assert search.best_score_ > 0.75
+    assert np.array_equal(pickle.loads(pickle.dumps(search)).predict_proba(X), search.predict_proba(X))
+    assert not hasattr(clone(search.best_estimator_)[-1], "tree_")
+
+
+@pytest.mark.parametrize("name", ["AdaBoost", "Bagging"])
+def test_ensembles_improve_on_one_shallow_tree(name):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(3000, 4))
+    for kind, y in [("Classifier", X.sum(axis=1) > 0), ("Regressor", X.sum(axis=1))]:
+        tree = getattr(chaid, f"CHAID{kind}")(max_depth=1)
+        many = getattr(ensemble, name + kind)(tree, n_estimators=25, random_state=0).fit(X[:1000], y[:1000])
+        assert many.score(X[1000:], y[1000:]) > tree.fit(X[:1000], y[:1000]).score(X[1000:], y[1000:]) + 0.02
+
+
+def test_permutation_importance_works_on_raw_columns(churn):
+    X, y = churn
+    model = chaid.CHAIDClassifier().fit(X, y)
+    found = permutation_importance(model, X, y, scoring="roc_auc", n_repeats=2, random_state=0).importances_mean
+    assert X.columns[found.argmax()] == X.columns[model.feature_importances_.argmax()] == "contract"
+    assert np.array_equal(found != 0, model.feature_importances_ > 0)
+
+
+def test_importances_are_those_of_scikit_learn_on_the_same_splits():
+    X = np.random.default_rng(0).integers(2, size=(2000, 3))
+    y = 4 * X[:, 0] + X[:, 2]
+    for ours, theirs in [
+        (chaid.CHAIDRegressor, DecisionTreeRegressor),
+        (chaid.CHAIDClassifier, DecisionTreeClassifier),
+    ]:
+        found = ours(first_split=int(theirs().fit(X, y).tree_.feature[0])).fit(X, y).feature_importances_
+        assert found == pytest.approx(theirs().fit(X, y).feature_importances_)
+
+
+def test_probabilities_of_an_ordinal_target_follow_the_sorted_classes():
+    levels = ["low", "medium", "high"]
+    X = pd.DataFrame({"x": levels * 30})
+    y = pd.Series(pd.Categorical(X["x"], levels, ordered=True))
+    model = chaid.CHAIDClassifier().fit(X, y)
+    assert (list(model.classes_), list(model.tree_.classes)) == (sorted(levels), levels)
+    assert metrics.log_loss(y, model.predict_proba(X)) < 1e-9
+    assert list(model.predict(X)) == list(y)
+
+
+def test_columns_in_another_order_are_refused_as_in_scikit_learn(churn):
+    X, y = churn
+    with pytest.raises(ValueError, match="same order"):
+        chaid.CHAIDClassifier().fit(X, y).predict(X[X.columns[::-1]])
+
+
+def test_a_fitted_estimator_shows_its_tree_in_a_notebook(churn):
+    from IPython.core.formatters import DisplayFormatter
+
+    model = chaid.CHAIDClassifier(max_depth=1)
+    assert "text/html" in DisplayFormatter().format(model)[0]
+    shown = DisplayFormatter().format(model.fit(*churn))[0]
+    assert "text/html" not in shown
+    assert "Month-to-month" in shown["image/svg+xml"].replace("&#45;", "-")
+
+
+def test_growing_does_not_load_scikit_learn():
+    code = "import sys, chaid; print(chaid.grow(chaid.load_example(), 'churn')); assert 'sklearn' not in sys.modules"
+    subprocess.run([sys.executable, "-X", "utf8", "-c", code], check=True, capture_output=True)
