@@ -63,7 +63,7 @@ def _frame_of(data: Frame | None, columns: Sequence[Any]) -> tuple[Frame, list[s
         return data, [data.name_of(column) for column in columns]
     if any(isinstance(column, str) for column in columns):
         raise SettingError("To give columns by name, pass their frame as data=.")
-    defaults = ["rows", "columns", *(f"given {at}" for at in range(1, len(columns) - 1))]
+    defaults = ["x", "y", *(f"z{at}" for at in range(1, len(columns) - 1))]
     named = [Named.of(column, default) for column, default in zip(columns, defaults, strict=True)]
     names = [given.name for given in named]
     names = names if len(set(names)) == len(names) else defaults

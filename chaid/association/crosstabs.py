@@ -1,5 +1,6 @@
 """A labelled table of sums, and how one is made from counts that the user gives."""
 
+from collections.abc import Sized
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -50,16 +51,20 @@ def _counts_frame(table: Any) -> pd.DataFrame:
         frame = table.to_pandas() if hasattr(table, "to_pandas") else pd.DataFrame(table)
         has_labels = frame.shape[1] > 2 and all(isinstance(label, str) for label in frame.iloc[:, 0])
         return frame.set_index(frame.columns[0]) if has_labels and isinstance(frame.index, pd.RangeIndex) else frame
-    if isinstance(table, list | tuple) and len(lengths := {np.size(row) for row in table}) > 1:
+    if (
+        isinstance(table, list | tuple)
+        and len(lengths := {len(row) if isinstance(row, Sized) else 1 for row in table}) > 1
+    ):
         raise DataError(
             f"The table is ragged: its rows have {listed(sorted(lengths))} counts. Give all the same number."
         )
-    if np.ndim(table) != 2:
+    cells = np.asarray(table, dtype=object if isinstance(table, list | tuple) else None)
+    if cells.ndim != 2:
         raise DataError(
-            f"A table of counts has rows and columns, but this has {counted(np.ndim(table), 'dimension')}. "
+            f"A table of counts has rows and columns, but this has {counted(cells.ndim, 'dimension')}. "
             "Pass a table such as [[15, 95], [85, 5]], or two columns of data."
         )
-    return pd.DataFrame(table if isinstance(table, list) else np.asarray(table))
+    return pd.DataFrame(cells)
 
 
 def _checked_counts(frame: pd.DataFrame) -> np.ndarray:

@@ -108,15 +108,17 @@ def _recount(tree: Tree, leaves: list[int], frame: Frame, weight: Any, frequency
         if (outcomes == target.unseen).any():
             raise DataError(f"The target {target.name!r} holds a class that the tree never saw. Leave those rows out.")
     values: list[np.ndarray | None] = []
-    for given, known, whole in ((frequency, schema.frequency, True), (weight, schema.weight, False)):
+    for role, given, known in (("frequency", frequency, schema.frequency), ("sample_weight", weight, schema.weight)):
+        if given is None and known is not None and known not in frame.positions:
+            raise DataError(f"The tree was grown with {known!r}, which data lacks. Pass the weights as {role}.")
         given = known if given is None else given
         if given is None:
             values.append(None)
             continue
-        named = Named(given, frame.column(given)) if isinstance(given, str) else Named.of(given, "weight")
+        named = Named(given, frame.column(given)) if isinstance(given, str) else Named.of(given, role)
         if len(named.column) != frame.rows:
             raise DataError(f"{named.name!r} has {len(named.column):,} values, but there are {frame.rows:,} rows.")
-        values.append(column := weight_values(*named, whole))
+        values.append(column := weight_values(*named, role == "frequency"))
         kept &= column > 0
     if not kept.any():
         raise DataError(f"No row has both a value of {target.name!r} and a weight above 0.")

@@ -32,7 +32,7 @@ def plot_residuals(result: IndependenceTest, *, ax: "Axes | None" = None) -> "Fi
     ax = _heat_map(ax, cells, colours, (-reach, reach), "adjusted residual", "{:+.1f}", edge)
     ax.set_xlabel(str(cells.columns.name or ""), **TEXT)
     ax.set_ylabel(str(cells.index.name or ""), **TEXT)
-    return _titled(ax, f"More or fewer cases than expected\nbold: beyond ±{edge:.2f}")
+    return _titled(ax, "More or fewer cases than expected" + (f"\nbold: beyond ±{edge:.2f}" if ax.texts else ""))
 
 
 def plot_associations(matrix: pd.DataFrame, *, ax: "Axes | None" = None) -> "Figure":
@@ -41,7 +41,7 @@ def plot_associations(matrix: pd.DataFrame, *, ax: "Axes | None" = None) -> "Fig
         raise SettingError("plot_associations takes the result of association_matrix.")
     cells = matrix.mask(np.eye(len(matrix), dtype=bool))
     ax = _heat_map(ax, cells, [palette.PAPER, palette.ACCENT], (0, 1), "Cramér's V", "{:.2f}", MODERATE)
-    return _titled(ax, "Association between predictors\nbold: moderate or strong")
+    return _titled(ax, "Association between predictors" + ("\nbold: moderate or strong" if ax.texts else ""))
 
 
 def plot_ranking(ranking: pd.DataFrame, *, top: int = 30, alpha: float = 0.05, ax: "Axes | None" = None) -> "Figure":

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
+from numbers import Integral
 from typing import cast
 
 import numpy as np
@@ -48,6 +49,8 @@ class Options:
     def __post_init__(self) -> None:
         Settings(test=self.test)
         checked_alpha(self.alpha)
+        if not (isinstance(self.seed, Integral) and self.seed >= 0):
+            raise SettingError(f"seed must be a whole number, 0 or more, not {self.seed!r}.")
 
 
 class Result(ABC):
@@ -109,7 +112,7 @@ class Result(ABC):
 
     def _verdict(self) -> list[str]:
         verdict = f"{'Significant' if self.significant else 'Not significant'} at {100 * self.alpha:g}%"
-        line = f"{self.symbol} = {self.statistic:,.2f}, df = {round(self.df, 2):g}, {_p_text(self.p_value)}"
+        line = f"{self.symbol} = {self.statistic:,.2f}, df = {round(self.df, 2):,.12g}, {_p_text(self.p_value)}"
         line += " (Rao-Scott, for sampling weights)" if self.weighted else ""
         if self._exact:
             return [line, f"{self._exact.method}: {_p_text(self._exact.p_value)}. {verdict} by this test."]

@@ -30,11 +30,15 @@ def checked_options(options: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
 
 
 def loaded(source: Any, **reading: Any) -> Frame:
-    """A frame, or a file read whole."""
+    """A frame, or all of a file or DuckDB relation."""
+    if batched := sorted({"engine", "memory_limit"}.intersection(reading)):
+        raise SettingError(f"This function reads its data whole, so it takes no {batched[0]}.")
     if isinstance(source, str | os.PathLike):
         from chaid.reading import read_table
 
         source = read_table(source, **reading)
+    elif hasattr(source, "to_arrow_table"):
+        source = source.to_arrow_table()
     frame = as_frame(source)
     if frame.rows == 0:
         raise DataError("The data has no rows.")

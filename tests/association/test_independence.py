@@ -157,6 +157,7 @@ def test_users_text_stays_text_in_html():
     [
         (([[1, -2], [3, 4]],), r"row 0, column 1 \(-2\) is negative"),
         (([[1, 2], [3]],), "ragged"),
+        (([[1, 2], [3, [4, 5]]],), "not a number"),
         (([[1, 2, 3]],), "only one row"),
         (([[1, 0], [3, 0]],), "only one column"),
         (([[0, 0], [0, 0]],), "no rows"),

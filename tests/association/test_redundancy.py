@@ -1,5 +1,6 @@
 import itertools
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,6 +24,14 @@ def test_weighted_matrix_agrees_with_the_single_table(survey):
     assert chaid.association_matrix(survey, **weights).loc["age", "answer"] == pytest.approx(single.cramers_v)
     corrected = chaid.association_matrix(survey, corrected=True, **weights)
     assert corrected.loc["answer", "age"] == pytest.approx(single.cramers_v_corrected)
+
+
+def test_a_duckdb_relation_gives_the_same(survey):
+    X = survey[["region", "age", "f", "answer"]].assign(copy=survey["region"])
+    relation = duckdb.connect().from_df(X)
+    pd.testing.assert_frame_equal(chaid.association_matrix(relation), chaid.association_matrix(X))
+    for function in (chaid.rank_predictors, chaid.redundant_predictors):
+        pd.testing.assert_frame_equal(function(relation, "answer"), function(X, "answer"))
 
 
 def test_frequency_echoes_class(airline):
