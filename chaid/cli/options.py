@@ -66,7 +66,7 @@ SCALES = Group(
 GROWTH = Group(
     "Growth",
     (
-        Option("max_depth", "N", "Levels below the root, or none for no limit. Default: 3.", syntax.depth),
+        Option("max_depth", "N", "Levels below the root, or none for no limit. Default: 3.", syntax.levels),
         Option(
             "min_samples_leaf",
             "SIZE",
@@ -141,7 +141,7 @@ DIAGRAM = Group(
     "Diagram",
     (
         Option("direction", "WAY", "top-down or left-right. Default: auto, whichever fits a page.", str.lower),
-        Option("diagram_depth", "N", "Draw only this many levels.", syntax.depth),
+        Option("diagram_depth", "N", "Draw only this many levels.", syntax.levels),
         Option("root", "NODE", "Draw only this node and those below it.", syntax.number),
     ),
 )

@@ -38,8 +38,10 @@ def size(text: str) -> int | float | str:
     return float(text[:-1]) / 100 if text.endswith("%") else number_or_text(text)
 
 
-def depth(text: str) -> int | float | None:
-    return None if text.lower() == "none" else number(text)
+def levels(text: str) -> int | None:
+    if not (text.isdecimal() or text.lower() == "none"):
+        raise ValueError(text)
+    return int(text) if text.isdecimal() else None
 
 
 def sheet(text: str) -> int | str:

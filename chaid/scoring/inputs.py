@@ -71,8 +71,9 @@ class ModelColumn:
         self.missing = [*declared, *_missing_codes(variable)]
         is_parsed = variable.kind not in ("text", "boolean")
         self.rule = Rule(variable.kind, variable.decimal, variable.day_first) if is_parsed else TEXT
-        self.labels = _labelled_numbers(variable)
-        self.missing += self.labels  # so that the reader lets them pass; `read` gives them their numbers
+        labels, absent = _labelled_numbers(variable), {folded(as_text(code)) for code in declared}
+        self.labels = {label: code for label, code in labels.items() if not absent & {label, as_text(code)}}
+        self.missing += labels  # so that the reader lets them pass; `read` gives them their numbers
         self.expected = {folded(code) for code in [*self.missing, *NO_VALUE] if isinstance(code, str)}
         self.has_twins = max(Counter(map(folded, variable.category_names)).values(), default=0) > 1
         self.has_fitted = False
@@ -96,6 +97,9 @@ class ModelColumn:
         if is_text(cells.type) and not isinstance(values.dtype, pd.CategoricalDtype):
             read_as_missing = notes_of(batch.frame).get(name, {}).get("missing_codes", ())
             values = self._with_words(values, cells, [code for code in read_as_missing if isinstance(code, str)])
+        elif self.labels and batch.raw.origin.format in ("sav", "dta"):  # the reader took their codes for missing too
+            codes = cells.to_pandas()
+            values = values.mask(codes.isin(self.labels.values()), codes)
         self.has_fitted = self.has_fitted or bool(values.notna().any())
         return values
 
