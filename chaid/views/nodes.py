@@ -26,7 +26,7 @@ def stop_reason(tree: Tree, node: Node) -> str | None:
         Stop.FIRST_SPLIT: f"the predictor chosen for the first split, {settings.first_split}, offers no {large_enough}",
         Stop.NOT_SIGNIFICANT: f"no predictor is significant at {settings.alpha_split:g}",
         Stop.PRUNED: "it was pruned by hand",
-        Stop.NOT_GROWN: "it comes from a split made by hand, and was not grown further",
+        Stop.NOT_GROWN: "it comes from an edit by hand, and was not grown further",
     }
     return None if node.stop is None else reasons[node.stop]
 

@@ -12,7 +12,7 @@ MOST_NAMES = 6
 def summary(tree: Tree) -> str:
     schema, target = tree.schema, tree.target.variable
     used = {variable.name for variable in tree.routes.variables}
-    lines = [f"Target: {_column(tree, target, 'class', 'classes')}", f"Rows: {_rows(tree)}", f"Method: {method(tree)}"]
+    lines = [f"Target: {_column(tree, target, 'class', 'classes')}", f"Rows: {rows_text(tree)}", f"Method: {method(tree)}"]
     lines.append(f"Predictors: {len(schema.predictors):,}, of which the tree uses {len(used):,} (*)")
     for variable in schema.predictors:
         lines.append(f"  {'*' if variable.name in used else ' '} {_column(tree, variable, 'category', 'categories')}")
@@ -46,7 +46,7 @@ def method(tree: Tree) -> str:
     return ", ".join(parts)
 
 
-def _rows(tree: Tree) -> str:
+def rows_text(tree: Tree) -> str:
     schema = tree.schema
     parts = [f"{schema.rows - sum(schema.rows_left_out.values()):,} used"]
     if schema.frequency:
