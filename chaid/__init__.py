@@ -38,6 +38,7 @@ _HOMES = {
     "redundant_predictors": "association",
     "rule_test": "association",
     "rule_test_on": "association",
+    "score_spark": "engines.scoring",
     "save": "tree.model_file",
     "score_file": "scoring.files",
 }

@@ -1,0 +1,41 @@
+"""The gains, lift and profit curves."""
+
+import numpy as np
+import pandas as pd
+
+from chaid.reports.parts import HUNDREDTHS, WHOLE_PERCENT, Chart, Format, Series
+from chaid.reports.terms import Terms
+from chaid.study.evidence import TRAINING
+
+STEP = 2
+X_TITLE = "Share of cases, best segments first"
+
+
+def charts(terms: Terms) -> list[Chart]:
+    study = terms.study
+    tables = [study.gains("percentile", STEP)]
+    if tables[0].columns.name != TRAINING:
+        tables.append(study.gains("percentile", STEP, on=TRAINING))
+    x = np.append(0.0, tables[0].index / 100)
+
+    def chart(title: str, y: str, curves: list[pd.Series], start: float, chance: np.ndarray, form: Format) -> Chart:
+        series = [
+            Series(terms.basis(str(table.columns.name)), [None if np.isnan(v) else v for v in (start, *curve)], role)
+            for table, curve, role in zip(tables, curves, ("lead", "second"), strict=False)
+        ]
+        return Chart(title, X_TITLE, y, x.tolist(), [*series, Series("At random", chance.tolist(), "reference")], form)
+
+    made = []
+    if tables[0]["gain"].notna().all():
+        whole = f"total {terms.target}" if terms.focus is None else f"all {terms.outcome}"
+        made.append(chart("Gains", f"Share of {whole} reached", [t["gain"] for t in tables], 0.0, x, WHOLE_PERCENT))
+        lifts = [table["index"] / 100 for table in tables]
+        made.append(chart("Lift", f"Times the overall {terms.measure}", lifts, np.nan, x * 0 + 1, HUNDREDTHS))
+    else:
+        values = [table[study.response.name] for table in tables]
+        title = terms.measure.capitalize()
+        made.append(chart(title, f"{title} of {terms.outcome}", values, np.nan, x * 0 + values[0][100], terms.format))
+    if study.money:
+        profits = [t["total_profit"] / t.get("weighted_n", t["n"])[100] for t in tables]
+        made.append(chart("Profit", "Profit per case on the whole list", profits, 0.0, x * profits[0][100], HUNDREDTHS))
+    return made
