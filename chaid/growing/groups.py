@@ -30,12 +30,14 @@ class Groups(NamedTuple):
     live: np.ndarray  # the groups, in order; the caller keeps their count
     nearest: np.ndarray  # by group
     pair: np.ndarray
+    seen: np.ndarray  # a hash table of groups
     work: np.ndarray
 
     @classmethod
     def make(cls, slots: int, width: int, method: Method) -> "Groups":
         owner, live, pair = np.empty(slots, np.int64), np.empty(slots, np.int64), np.empty(2, np.int64)
-        return cls(np.empty((slots + 2, width)), owner, live, np.empty(slots, NEAREST), pair, method.work(slots))
+        nearest, seen = np.empty(slots, NEAREST), np.empty(2 * slots + 1, np.int64)
+        return cls(np.empty((slots + 2, width)), owner, live, nearest, pair, seen, method.work(slots))
 
 
 class Allowed(NamedTuple):
@@ -67,6 +69,43 @@ def regroup(groups: Groups, table: np.ndarray, classes: int) -> int:
     for group in groups.live[:count]:
         groups.nearest[group].cases = cases_in(groups.sums, group, classes)
     return count
+
+
+@step
+def join_identical(groups: Groups, table: np.ndarray, count: int, classes: int) -> int:
+    """Merge nominal categories whose class shares are the same, as merging would begin by doing, since their p is 1.
+
+    With thousands of thin categories most are alike, and a hash table finds them without the search for pairs.
+    """
+    size, left = 2 * count + 1, count
+    for at in range(size):
+        groups.seen[at] = NOBODY
+    for group in groups.live[:count]:
+        total = key = 0.0
+        for column in range(classes):
+            total += table[group, column]
+        for column in range(classes):
+            key += table[group, column] / total * math.sqrt(column + 2.0)
+        at = int(key * 1e12) % size
+        while groups.seen[at] != NOBODY and not _is_proportional(table, group, groups.seen[at], classes, total):
+            at = (at + 1) % size
+        if groups.seen[at] == NOBODY:
+            groups.seen[at] = group
+        elif left > 2:
+            groups.owner[group] = groups.seen[at]
+            left -= 1
+    return regroup(groups, table, classes) if left < count else count
+
+
+@step
+def _is_proportional(table: np.ndarray, row: int, other: int, classes: int, total: float) -> bool:
+    other_total = 0.0
+    for column in range(classes):
+        other_total += table[other, column]
+    same = True
+    for column in range(classes):
+        same &= table[row, column] * other_total == table[other, column] * total
+    return same
 
 
 @step

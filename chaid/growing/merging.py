@@ -14,6 +14,7 @@ from chaid.growing.groups import (
     announce,
     closest,
     forget_partners,
+    join_identical,
     larger,
     merge,
     regroup,
@@ -22,6 +23,8 @@ from chaid.growing.resplit import divide
 from chaid.statistics.multipliers import log_multiplier
 from chaid.statistics.significance import Method, outcome_of
 from chaid.tree.nodes import BRANCHES, DF, LOG_P, RAW_LOG_P, RESIDUAL_DF, STATISTIC
+
+FEW_CATEGORIES = 16
 
 
 class Rules(NamedTuple):
@@ -63,6 +66,8 @@ def group_all(
 
         best_owner = branches[node, start : end if rules.exhaustive else start]  # free until the branches are written
         log_alpha = -math.inf if rules.exhaustive else rules.log_alpha_merge
+        if count > FEW_CATEGORIES and not is_ordered and method.likelihood_ratio is not None and log_alpha < 0:
+            count = join_identical(groups, table, count, method.classes)
         allowed = Allowed(is_ordered, NOBODY, math.inf)
         count = _merge_down(groups, table, count, allowed, log_alpha, best_owner, method, resplit)
         if floating:

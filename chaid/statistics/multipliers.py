@@ -24,9 +24,13 @@ def log_multiplier(c: int, r: int, ordered: bool, floating: bool, exhaustive: bo
 @step
 def _log_stirling(c: int, r: int, work: np.ndarray) -> float:
     """Stirling's number of the second kind, by S(n, k) = k·S(n-1, k) + S(n-1, k-1)."""
-    if (c - 1) * math.log1p(-1 / r) + math.log(r) < -37:
-        # Of the r^c ways to fill r groups, a share too small for a float leaves one empty.
-        return c * math.log(r) - math.lgamma(r + 1.0)
+    if c * math.log1p(-1 / r) + math.log(r) < 0:
+        # Few of the r^c ways to fill r groups leave one empty, so inclusion-exclusion ends soon and does not cancel.
+        share = ways = 1.0
+        for empty in range(1, min(r, 20)):
+            ways *= -(r - empty + 1) / empty
+            share += ways * math.exp(c * math.log1p(-empty / r))
+        return c * math.log(r) - math.lgamma(r + 1.0) + math.log(share)
     for k in range(r + 1):
         work[k] = 0.0  # log S(k + extra, k), starting from no extra categories
     for _ in range(c - r):
