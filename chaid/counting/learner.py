@@ -9,9 +9,10 @@ from chaid.encoding.columns import Column, Numbers
 from chaid.encoding.frames import Frame
 from chaid.encoding.learning import UnusableColumnError, learn_predictor
 from chaid.encoding.target import MOST_WHOLE_CLASSES, Target, Task, learn_target, target_scale
-from chaid.encoding.variable import Variable
+from chaid.encoding.variable import Scale, Variable
 from chaid.encoding.weights import Weights
 from chaid.errors import DataError, SettingError
+from chaid.notes import FILE
 from chaid.settings import Settings
 
 Learned = tuple[Variable, np.ndarray] | str  # a variable and its codes, or why the column is left out
@@ -44,10 +45,14 @@ class Learner:
         except UnusableColumnError as reason:
             return str(reason)
 
+    def target_scale(self, column: Column, task: Task) -> Scale:
+        name, is_scored = self.target_name, self.settings.scores is not None
+        return target_scale(column, self.notes.get(name, {}), self._scales.get(name), task, is_scored)
+
     def target(self, column: Column, task: Task) -> tuple[Target, np.ndarray]:
         name, settings = self.target_name, self.settings
         notes, declared = self.notes.get(name, {}), self._scales.get(name)
-        scale = target_scale(column, notes, declared, task, settings.scores is not None)
+        scale = self.target_scale(column, task)
         is_guess = task == "auto" and declared is None and "scale" not in notes
         if is_guess and isinstance(column, Numbers) and scale != "ordinal":
             reason = "has" if scale == "nominal" else "is not a set of"
@@ -55,8 +60,9 @@ class Learner:
         return learn_target(name, column, notes, scale, declared, settings.scores, settings.costs)
 
     def remarks(self, predictors: Sequence[str]) -> dict[str, tuple[str, ...]]:
-        """How each column was read. The target must have been learned."""
-        remarks = {name: tuple(self.notes.get(name, {}).get("remarks", ())) for name in (self.target_name, *predictors)}
+        """How the file and each column were read. The target must have been learned."""
+        names = (FILE, self.target_name, *predictors)
+        remarks = {name: tuple(self.notes.get(name, {}).get("remarks", ())) for name in names}
         remarks[self.target_name] += self._target_remarks
         return {name: sentences for name, sentences in remarks.items() if sentences}
 
@@ -70,7 +76,7 @@ def sorted_out(learned: Mapping[str, Learned]) -> tuple[dict[Variable, np.ndarra
 def check_rows_remain(target: str, rows: int, left_out: Mapping[str, int]) -> None:
     if rows == sum(left_out.values()):
         why = f": each has {' or '.join(left_out)}" if left_out else ""
-        raise DataError(f"There are no rows to grow a tree for {target!r} on{why}.")
+        raise DataError(f"There are no rows to analyse for {target!r}{why}.")
 
 
 def _by_name(setting: Mapping[Any, Any] | None, frame: Frame, target: str | None) -> dict[str, Any]:

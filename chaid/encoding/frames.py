@@ -69,7 +69,7 @@ def as_frame(data: Any) -> Frame:
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
         table = pa.table(data)
         return Frame(table.column_names, table.num_rows, table.column)
-    if isinstance(data, Mapping) and not hasattr(data, "toarray"):  # one of the sparse formats is a dict
+    if isinstance(data, Mapping):  # one of the sparse formats is a dict
         is_one_row = all(np.ndim(values) == 0 for values in data.values())
         return _pandas_frame(pd.DataFrame([data] if is_one_row else data))
     if isinstance(data, list) and data and isinstance(data[0], Mapping):
@@ -79,7 +79,7 @@ def as_frame(data: Any) -> Frame:
 
 def _pandas_frame(data: pd.DataFrame) -> Frame:
     names = [str(name) for name in data.columns.tolist()]
-    # Building a Series for each column would take a third of a small fit.
+    # pandas' own way to a column's array. The public one builds a Series, which would take a third of a small fit.
     return Frame(names, len(data), data._get_column_array, notes=notes_of(data))
 
 

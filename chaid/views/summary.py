@@ -3,6 +3,7 @@
 from chaid.encoding.values import KIND_NAMES
 from chaid.encoding.variable import Variable
 from chaid.errors import listed
+from chaid.notes import FILE
 from chaid.tree.tree import Tree
 from chaid.tree.wording import counted
 
@@ -12,7 +13,12 @@ MOST_NAMES = 6
 def summary(tree: Tree) -> str:
     schema, target = tree.schema, tree.target.variable
     used = {variable.name for variable in tree.routes.variables}
-    lines = [f"Target: {_column(tree, target, 'class', 'classes')}", f"Rows: {rows_text(tree)}", f"Method: {method(tree)}"]
+    lines = [
+        f"Target: {_column(tree, target, 'class', 'classes')}",
+        f"Rows: {rows_text(tree)}",
+        f"Method: {method(tree)}",
+    ]
+    lines += [f"File: {remark}" for remark in schema.remarks.get(FILE, ())]
     lines.append(f"Predictors: {len(schema.predictors):,}, of which the tree uses {len(used):,} (*)")
     for variable in schema.predictors:
         lines.append(f"  {'*' if variable.name in used else ' '} {_column(tree, variable, 'category', 'categories')}")
