@@ -50,7 +50,8 @@ Examples:
 
 DATA = typer.Argument(
     metavar="DATA",
-    help="A CSV, Excel, Parquet, SPSS or Stata file, a glob in quotes, - for standard input, or example:churn.",
+    help="A CSV, Excel, Parquet, SPSS or Stata file, a folder or a quoted glob of them, "
+    "- for standard input, or example:churn.",
 )
 MODEL = typer.Argument(metavar="MODEL", help="The .json file that chaid fit wrote.")
 CONFIG = typer.Option("--config", "-c", metavar="FILE", help="A TOML file of options. The command line overrides it.")

@@ -6,7 +6,7 @@ import chaid
 from chaid.cli import console
 from chaid.cli.declaring import Values
 from chaid.cli.outputs import REPORTS, TREE_FILES, TreeWriter, checked_outputs, suffix_of, tree_text
-from chaid.cli.sources import as_source, data_paths, require_target
+from chaid.cli.sources import files_of, require_target, source_of
 from chaid.cli.tables import study_text
 from chaid.errors import SettingError
 from chaid.tree.wording import counted
@@ -26,8 +26,8 @@ def run(
     code: Values,
 ) -> None:
     require_target(columns)
-    paths, template = data_paths(data), _template(report)
-    outputs = checked_outputs(files.get("out"), TREE_FILES + REPORTS, [*paths, *filter(None, [template])])
+    source, template = source_of(data), _template(report)
+    outputs = checked_outputs(files.get("out"), TREE_FILES + REPORTS, [*files_of(source), *filter(None, [template])])
     writer = TreeWriter(diagram, code)
     needs_study = study or any(suffix_of(path) in REPORTS for path in outputs)
     keywords = columns | scales | growth | reading | engine
@@ -37,7 +37,6 @@ def run(
         def on_level(depth: int, nodes: int) -> None:
             say(f"Growing level {depth + 1}: {counted(nodes, 'node')} to split")
 
-        source = as_source(paths)
         analysis = chaid.Study(source, progress=on_level, **keywords, **study) if needs_study else None
         tree = analysis.tree if analysis else chaid.grow(source, progress=on_level, **keywords)
     console.show(tree_text(tree))

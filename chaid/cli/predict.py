@@ -5,7 +5,7 @@ import sys
 import chaid
 from chaid.cli import console
 from chaid.cli.declaring import Values
-from chaid.cli.sources import data_paths
+from chaid.cli.sources import source_of
 from chaid.errors import DataError
 from chaid.scoring.files import score_file
 from chaid.writing import check_output
@@ -18,7 +18,7 @@ def run(model: str, data: str, out: str, reading: Values) -> None:
     tree = chaid.load(model)
     try:
         with console.progress(f"Reading {data}", wanted=not (to_console and sys.stdout.isatty())) as say:
-            scored = score_file(tree, data_paths(data), out, progress=lambda n: say(f"Scored {n:,} rows"), **reading)
+            scored = score_file(tree, source_of(data), out, progress=lambda n: say(f"Scored {n:,} rows"), **reading)
     except OSError as error:  # only standard output's: those of files are DataErrors already
         console.silence(sys.stdout)
         if isinstance(error, BrokenPipeError):

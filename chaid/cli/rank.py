@@ -4,7 +4,7 @@ from chaid.association import plot_ranking, rank_sample
 from chaid.cli import console
 from chaid.cli.declaring import Values
 from chaid.cli.outputs import checked_outputs, suffix_of, write_csv
-from chaid.cli.sources import as_source, data_paths, require_target
+from chaid.cli.sources import files_of, require_target, source_of
 from chaid.cli.tables import ranking_text
 from chaid.settings import Settings
 from chaid.sources import open_sample
@@ -17,11 +17,11 @@ def run(
     data: str, out: list[str] | None, columns: Values, scales: Values, ranking: Values, reading: Values, engine: Values
 ) -> None:
     require_target(columns)
-    paths = data_paths(data)
-    outputs = checked_outputs(out, FILES, paths)
+    source = source_of(data)
+    outputs = checked_outputs(out, FILES, files_of(source))
     settings = Settings.of(scales | {name: value for name, value in ranking.items() if name == "test"})
     with console.progress(f"Reading {data}") as say:
-        sample = open_sample(as_source(paths), settings=settings, **columns, **reading, **engine)
+        sample = open_sample(source, settings=settings, **columns, **reading, **engine)
         say("Testing the predictors")
         table = rank_sample(sample, **ranking)
     text = ranking_text(table)

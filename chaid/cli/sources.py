@@ -1,30 +1,21 @@
 """What DATA stands for."""
 
-import glob
-from pathlib import Path
-
 from chaid.cli.declaring import Values
-from chaid.errors import DataError, SettingError
+from chaid.errors import SettingError
+from chaid.examples import example_path
+from chaid.scoring.parts import parts_of, paths_of
 
 EXAMPLE = "example:"
 
 
-def data_paths(data: str) -> list[str]:
-    """The files, in order. "-" stays, and so does a name that is not there, for the reader to suggest the nearest."""
-    if data.startswith(EXAMPLE):
-        from chaid.examples import example_path
-
-        return [str(example_path(data.removeprefix(EXAMPLE)))]
-    path = Path(data).expanduser()
-    if not glob.has_magic(data) or path.exists():
-        return [data]
-    if not (paths := sorted(glob.glob(str(path), recursive=True))):
-        raise DataError(f"No file matches {data}.")
-    return paths
+def source_of(data: str) -> str:
+    if not data:  # as from a shell's unset variable; the library would take it for the whole folder
+        raise SettingError("DATA is empty. Give a file's name.")
+    return str(example_path(data.removeprefix(EXAMPLE))) if data.startswith(EXAMPLE) else data
 
 
-def as_source(paths: list[str]) -> str | list[str]:
-    return paths[0] if len(paths) == 1 else paths
+def files_of(source: str) -> list[str]:
+    return paths_of(parts_of(source))
 
 
 def require_target(columns: Values) -> None:

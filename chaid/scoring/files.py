@@ -13,6 +13,7 @@ import pandas as pd
 from chaid.reading import Raw
 from chaid.reading.sources import Source
 from chaid.scoring.inputs import ModelReader
+from chaid.scoring.parts import parts_of, paths_of
 from chaid.scoring.writers import write_scored
 from chaid.tree.scored import scored_columns
 from chaid.tree.tree import Tree, as_tree
@@ -39,7 +40,7 @@ class Scored:
 
 def score_file(
     model: Any,
-    source: Source | Sequence[Source],
+    source: Source | Sequence[str | os.PathLike[str]],
     out: str | os.PathLike[str],
     *,
     progress: Callable[[int], None] | None = None,
@@ -49,19 +50,19 @@ def score_file(
 
     Args:
         model: A tree, a fitted estimator or a study.
-        source: What `read_table` reads, or a list of files with the same columns.
+        source: What `read_table` reads, or a glob, a folder or a list of files with the same columns.
         out: A .csv, .tsv, .parquet, .xlsx or .sav file, or "-" for CSV on standard output. It is never a source.
         progress: Told how many rows are done, after each batch.
         reading: The options of `read_table`. What the model knows of its columns need not be repeated.
     """
     tree, scored = as_tree(model), Scored()
-    sources = [source] if isinstance(source, str) or not isinstance(source, Sequence) else source
+    parts = parts_of(source)
     if out != "-":
-        check_output(out, [given for given in sources if isinstance(given, str | os.PathLike)])
+        check_output(out, paths_of(parts))
     reader, by_node = ModelReader(tree.routes.variables, reading), _columns_by_node(tree)
 
     def pieces() -> Generator[tuple[Raw, pd.DataFrame], None, None]:
-        for batch in reader.batches(sources):
+        for batch in reader.batches(parts):
             leaves, unseen = tree.route(batch.frame)
             scored.rows += len(leaves)
             scored.unseen_rows += int(np.logical_or.reduce(list(unseen.values())).sum())

@@ -16,14 +16,14 @@ import pyarrow.compute as pc
 from chaid.encoding.matching import mismatch
 from chaid.encoding.values import BOOLEANS, Value, as_text, parsed
 from chaid.encoding.variable import Variable
-from chaid.errors import DataError, listed
+from chaid.errors import listed
 from chaid.notes import folded, notes_of
-from chaid.reading import Batch, Origin, ReadOptions, read_batches
+from chaid.reading import Batch, ReadOptions
 from chaid.reading.columns import is_text
 from chaid.reading.options import Code
-from chaid.reading.sources import Source
 from chaid.reading.values import TEXT, Rule
 from chaid.reading.values.rules import NO_VALUE, TRUTH
+from chaid.scoring.parts import Part, batches_of
 from chaid.tree.wording import counted
 
 MOST_WORDS = 5
@@ -31,25 +31,18 @@ MOST_WORDS = 5
 
 class ModelReader:
     def __init__(self, variables: Sequence[Variable], reading: dict[str, Any]) -> None:
-        given = ReadOptions(**reading)
+        self.given = given = ReadOptions(**reading)
         distinct = {variable.name: variable for variable in variables}
         self.columns = {name: ModelColumn(variable, given.missing_in(name)) for name, variable in distinct.items()}
         self.reading = reading | {"missing": {name: column.missing for name, column in self.columns.items()}}
-        self.named = given.missing if isinstance(given.missing, dict) else {}
 
-    def batches(self, sources: Sequence[Source]) -> Iterator[Batch]:
+    def batches(self, parts: Sequence[Part]) -> Iterator[Batch]:
         known = {name: column.rule for name, column in self.columns.items()}
-        first: Origin | None = None
-        for source in sources:
-            for batch in read_batches(source, columns=self.columns, known=known, **self.reading):
-                if first is None:
-                    first = batch.raw.origin
-                    ReadOptions(missing=self.named).check_names([*first.names, *known])
-                elif (first.format, first.names) != (batch.raw.origin.format, batch.raw.origin.names):
-                    raise DataError(f"{source} has other columns than {sources[0]}. Score the files one at a time.")
-                for name, column in self.columns.items():
-                    batch.frame[name] = column.read(batch)
-                yield batch
+        for batch in batches_of(parts, self.columns, known=known, **self.reading):
+            self.given.check_names(dict.fromkeys([*batch.raw.origin.names, *known]))
+            for name, column in self.columns.items():
+                batch.frame[name] = column.read(batch)
+            yield batch
         for column in self.columns.values():
             if column.misfit is not None and not column.has_fitted:
                 raise mismatch(column.variable, column.misfit, "text")

@@ -205,3 +205,12 @@ def test_a_tree_with_no_split_and_a_file_with_no_rows():
     assert predictions(root, ["z", "z"])[0] == ["c0", "c0"]
     assert chaid.score_file(grown_on_file("a", "b"), io.StringIO("x,y\n"), "out.csv").rows == 0
     assert as_text("out.csv").columns[2] == "chaid_node"
+
+
+@pytest.mark.parametrize("levels", [("a", "b"), (2023, 2024)])
+def test_folders_that_partition_the_rows_give_their_column(levels):
+    training(*levels).to_parquet("events", partition_cols=["x"])
+    chaid.score_file(chaid.grow("events", "y"), "events", "out.csv")
+    written = pd.read_csv("out.csv")
+    assert written["chaid_prediction"].tolist() == written["y"].tolist()
+    assert written.groupby("y")["x"].unique().map(list).tolist() == [[level] for level in levels]
