@@ -1,20 +1,20 @@
 """From whatever holds the user's rows to a sample and a tree."""
 
-import os
 from collections.abc import Iterable
 from typing import Any
 
 from chaid.counting.memory import Named, encode_frame
 from chaid.counting.sample import Sample
 from chaid.encoding.frames import Frame, as_frame
+from chaid.engines.choosing import batched_source, is_path
 from chaid.errors import SettingError
 from chaid.growing.grower import Grower, Progress
 from chaid.settings import Settings
 from chaid.tree.tree import Tree
 
 # What may be said about a source, beside the settings: how to scan it, and the options of `read_table`.
-SOURCE_OPTIONS = ("engine", "memory_limit")
-SOURCE_OPTIONS += ("sheet", "missing", "text", "day_first", "decimal", "encoding", "separator", "header_row")
+READ_OPTIONS = ("sheet", "missing", "text", "day_first", "decimal", "encoding", "separator", "header_row")
+SOURCE_OPTIONS = ("engine", "memory_limit", *READ_OPTIONS)
 
 
 def grow(
@@ -28,7 +28,10 @@ def grow(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Tree:
-    """Grow a CHAID tree from a pandas, Polars or Arrow frame, or from a file.
+    """Grow a CHAID tree from a pandas, Polars or Arrow frame, from files, or from DuckDB or Spark.
+
+    Files are a path, or for CSV and Parquet also a glob, a folder or a list. They take the options of `read_table`.
+    Large ones are read in batches: see `open_sample` for `engine` and `memory_limit`.
 
     `weight` names a column of sampling weights, and `frequency` one that counts identical cases. By default every
     other column is a predictor, apart from those in `exclude`. The settings are those of `CHAIDClassifier`. A numeric
@@ -62,7 +65,17 @@ def open_sample(
 
     The other keywords are the options of `read_table`, for a path, a glob or a list of paths.
     """
-    if isinstance(source, str | os.PathLike):
+    given = {"target": target, "weight": weight, "frequency": frequency}
+    as_values = [role for role, column in given.items() if not _is_name(column)]
+    if batched := batched_source(source, engine, memory_limit, reading, not as_values):
+        from chaid.engines.sample import Roles, outline, stream
+
+        if as_values:
+            raise SettingError(f"This source is read in batches, so give the {as_values[0]} by its column's name.")
+        frame = outline(batched)
+        jobs = Roles(frame.name_of(target), *(None if c is None else frame.name_of(c) for c in (weight, frequency)))
+        return stream(batched, jobs, choose_predictors(frame, predictors, exclude, jobs.names), settings)
+    if is_path(source):
         from chaid.reading import read_table
 
         source = read_table(source, **reading)
@@ -93,9 +106,13 @@ def _names(frame: Frame, given: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(frame.name_of, [given] if isinstance(given, str) else given)))
 
 
+def _is_name(given: Any) -> bool:
+    return isinstance(given, str) or not isinstance(given, Iterable)
+
+
 def _named(frame: Frame, given: Any, role: str) -> Named:
     """A column given by name, or as its values."""
-    if isinstance(given, str) or not isinstance(given, Iterable):
+    if _is_name(given):
         name = frame.name_of(given)
         return Named(name, frame.column(name))
     return Named.of(given, f"({role})" if role in frame.positions else role)  # so that it hides no predictor

@@ -1,0 +1,44 @@
+"""How large batches may be, and how many may be at work, within a memory limit."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from chaid.compiled import thread_count
+from chaid.errors import SettingError
+
+DEFAULT_LIMIT = 1 << 30
+LEAST_LIMIT = 1 << 20
+CELL_BYTES = 48  # a short text, with the copies that are made of it on the way to a code
+BATCH_CELLS = 1 << 22  # larger batches fall out of the cache, and are no faster
+MOST_THREADS = 16
+
+_UNITS = {f"{prefix}b": 1000**power for power, prefix in enumerate(["", *"kmgt"])}
+_UNITS |= {f"{prefix}ib": 1024**power for power, prefix in enumerate("kmgt", 1)}
+_UNITS |= {prefix: _UNITS[f"{prefix}b"] for prefix in ["", *"kmgt"]}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """It covers the rows being read. The interpreter, its libraries and the tables of sums come on top."""
+
+    limit: int = DEFAULT_LIMIT
+
+    @classmethod
+    def of(cls, given: object) -> Self:
+        if given is None:
+            return cls()
+        found = re.fullmatch(r"\s*(\d+\.?\d*)\s*([a-z]*)\s*", str(given).lower())
+        if not found or found[2] not in _UNITS or (limit := float(found[1]) * _UNITS[found[2]]) < LEAST_LIMIT / 1.05:
+            raise SettingError(f"memory_limit must be 1 MB or more, in bytes or as text such as '2GB', not {given!r}.")
+        return cls(int(limit))
+
+    @property
+    def threads(self) -> int:
+        return min(thread_count(math.pow(2, 60)), MOST_THREADS)
+
+    def rows(self, columns: int) -> int:
+        """The rows in a batch. Each thread holds one, and two more are being read or are waiting."""
+        cells = min(BATCH_CELLS, self.limit // (CELL_BYTES * (self.threads + 2)))
+        return max(64, cells // max(columns, 8))

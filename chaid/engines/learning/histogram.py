@@ -1,0 +1,92 @@
+"""Exact bins from a bounded summary.
+
+Values share a bucket when their floats start with the same bits, so histograms of any batches merge. `bin_edges`
+gives the edges of all the values from the buckets' largest, once those on either side of each edge hold one value.
+Further passes split just those buckets.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from chaid.encoding.bins import bin_codes, bin_edges
+
+BUCKETS = 1 << 14
+
+
+@dataclass(frozen=True)
+class Histogram:
+    lows: np.ndarray  # each bucket's smallest value, in rising order
+    highs: np.ndarray
+    weights: np.ndarray
+    room: int  # the most buckets
+    shift: int = 0  # how many last bits are ignored
+    has_missing: bool = False
+
+    @classmethod
+    def of(cls, values: np.ndarray, weights: np.ndarray | None, bins: int) -> Self:
+        if weights is None:
+            values = np.sort(values)
+        else:
+            order = np.argsort(values)
+            values, weights = values[order], weights[order]
+        present = int(np.searchsorted(values, np.nan))
+        ends = values[:present] + 0.0  # -0 is 0
+        weights = np.ones(present) if weights is None else weights[:present]
+        return cls(ends, ends, weights, max(BUCKETS, 32 * bins), 0, present < len(values))._coarsened()
+
+    def __add__(self, other: Self) -> Self:
+        shift, has_missing = max(self.shift, other.shift), self.has_missing or other.has_missing
+        return replace(self._joined(other), shift=shift, has_missing=has_missing)._coarsened()
+
+    def edges(self, bins: int, mean_weight: float) -> tuple[float, ...]:
+        return bin_edges(self.highs, self.weights / mean_weight, bins)
+
+    def doubtful(self, bins: int, mean_weight: float) -> np.ndarray:
+        """The lows and highs of the buckets that hold several values, and that an edge could lie within."""
+        if not len(self.highs):
+            return np.empty((0, 2))
+        ends = np.searchsorted(self.highs, self.edges(bins, mean_weight))
+        # A boundary in an end bucket may have given no edge, and none is given at -inf.
+        near = np.unique(np.concatenate([ends, ends + 1, [0, min(1, len(self.highs) - 1), len(self.highs) - 1]]))
+        near = near[self.lows[near] < self.highs[near]]
+        return np.column_stack([self.lows[near], self.highs[near]])
+
+    def refined(self, finer: Self, spans: np.ndarray) -> Self:
+        """With the buckets of `finer` in place of those in the spans."""
+        return self._taken(~within(self.highs, spans))._joined(finer)
+
+    def _taken(self, buckets: np.ndarray) -> Self:
+        return replace(self, lows=self.lows[buckets], highs=self.highs[buckets], weights=self.weights[buckets])
+
+    def _joined(self, other: Self) -> Self:
+        lows, highs = np.concatenate([self.lows, other.lows]), np.concatenate([self.highs, other.highs])
+        both = replace(self, lows=lows, highs=highs, weights=np.concatenate([self.weights, other.weights]))
+        return both._taken(np.argsort(lows, kind="stable"))
+
+    def _coarsened(self) -> Self:
+        """Ignore the fewest further bits that bring the buckets within the room."""
+        if not len(self.lows):
+            return self
+        bits = self.lows.view(np.uint64)
+        # Neighbours fall in one bucket once all the bits in which they differ are ignored.
+        differences, shift = bits[1:] ^ bits[:-1], self.shift
+        if len(differences) >= self.room:
+            largest_ignored = np.partition(differences, -self.room)[-self.room]
+            shift = max(shift, int(largest_ignored).bit_length())
+        starts = np.concatenate([[0], 1 + np.flatnonzero(differences >> np.uint64(shift))])
+        return replace(
+            self,
+            lows=self.lows[starts],
+            highs=np.maximum.reduceat(self.highs, starts),
+            weights=np.add.reduceat(self.weights, starts),
+            shift=shift,
+        )
+
+
+def within(values: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Which values lie in one of some closed spans, which are in rising order and each hold several values."""
+    edges = np.column_stack([np.nextafter(spans[:, 0], -np.inf), spans[:, 1]]).ravel()
+    inside = (bin_codes(values, edges.tolist()) & 1).astype(bool) & ~np.isnan(values)
+    return inside | (values == -np.inf) if spans[0, 0] == -np.inf else inside

@@ -1,0 +1,118 @@
+"""Batches on one machine: this thread reads them, a pool works on them, and a temporary file stores them."""
+
+import pickle
+import tempfile
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+from chaid.engines.batches import Summary, no_rows
+from chaid.errors import DataError
+
+Step = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class LocalBatches:
+    name: str  # of the source, for messages
+    read: Callable[[Sequence[str] | None], Iterator[Any]]  # given the columns that are needed, or None for all
+    threads: int
+    check: Callable[[], None] = lambda: None  # raises if the source has changed
+    steps: tuple[Step, ...] = ()
+
+    def map(self, change: Step) -> Self:
+        return replace(self, steps=(*self.steps, change))
+
+    def stored(self) -> Self:
+        spool = _Spool()
+        with closing(self.map(partial(pickle.dumps, protocol=5))._results(None)) as results:
+            for data in results:
+                spool.append(data)
+        return replace(self, read=lambda _: iter(spool), steps=(pickle.loads,))
+
+    def fold(
+        self,
+        summarise: Callable[[Any], Summary | None],
+        merge: Callable[[Summary, Summary], Summary],
+        columns: Sequence[str] | None = None,
+    ) -> Summary:
+        with closing(self.map(summarise)._results(columns)) as results:
+            if (total := next(results, None)) is None:
+                raise no_rows(self.name)
+            for summary in results:
+                total = merge(total, summary)
+        return total
+
+    def _results(self, columns: Sequence[str] | None) -> Generator[Any]:
+        self.check()
+        try:
+            yield from (result for result in self._in_order(self.read(columns)) if result is not None)
+        except Exception:
+            self.check()  # a change is the likelier cause, and the better message
+            raise
+        self.check()
+
+    def _in_order(self, batches: Iterator[Any]) -> Iterator[Any]:
+        """Reading waits for the work, so that only a few batches are ever in memory."""
+        pool = ThreadPoolExecutor(self.threads)
+        running: deque[Future[Any]] = deque()
+        try:
+            for batch in batches:
+                running.append(pool.submit(through, self.steps, batch))
+                if len(running) > self.threads:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+            if isinstance(batches, Generator):
+                batches.close()
+
+
+def through(steps: Sequence[Step], batch: Any) -> Any:
+    for step in steps:
+        if batch is not None:
+            batch = step(batch)
+    return batch
+
+
+class _Spool:
+    """Records in a file that has no name, so that nothing is left behind however the process ends."""
+
+    def __init__(self) -> None:
+        with _writing():
+            self._file = tempfile.TemporaryFile(prefix="chaid-", buffering=0)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._ends = [0]
+        self._lock = threading.Lock()
+
+    def append(self, data: bytes) -> None:
+        rest = memoryview(data)
+        with _writing():
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        self._ends.append(self._ends[-1] + len(data))
+
+    def __iter__(self) -> Iterator[bytes]:
+        for start, end in zip(self._ends, self._ends[1:], strict=False):
+            with self._lock:
+                self._file.seek(start)
+                data = self._file.read(end - start)
+            yield data
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataError(
+            f"Cannot write a temporary file in {tempfile.gettempdir()}: {error.strerror}. "
+            "Set the environment variable TMPDIR to a folder with more room."
+        ) from error

@@ -1,0 +1,63 @@
+"""A DuckDB relation as a source. Its query runs once, so the tree is that of the rows at one moment."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from chaid.engines.batches import Batch, Columns, ColumnType, compact, numbered, regrouped, types_of
+from chaid.engines.budget import Budget
+from chaid.engines.local import LocalBatches
+from chaid.errors import DataError
+
+NAME = "The DuckDB relation"
+
+
+@dataclass(frozen=True)
+class RelationSource:
+    relation: Any
+    budget: Budget
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.relation.columns)
+
+    def load(self, names: Sequence[str]) -> Columns:
+        types: dict[str, ColumnType] = {}
+
+        def read(_: object) -> Iterator[Batch]:
+            for batch in numbered(self._tables(names)):
+                if not types:
+                    types.update(types_of(compact(Batch(0, batch.table[:1])).table) | _enums(batch.table))
+                yield batch
+
+        batches = LocalBatches(NAME, read, self.budget.threads).map(compact).stored()
+        return Columns(batches, types or dict.fromkeys(names, pa.float64()))
+
+    def _tables(self, names: Sequence[str]) -> Iterator[pa.Table]:
+        rows = self.budget.rows(len(names))
+        # By position, since DuckDB ignores the letter case of names.
+        positions = {name: position for position, name in enumerate(self.names, 1)}
+        try:
+            chosen = self.relation.project(", ".join(f"#{positions[name]} AS c{positions[name]}" for name in names))
+            with chosen.arrow(rows) as reader:
+                yield from regrouped((pa.table(batch.columns, list(names)) for batch in reader), rows)
+        except (duckdb.Error, pa.ArrowException, OSError) as error:
+            reason = str(error).strip().partition("\n")[0]
+            raise DataError(f"Cannot read the DuckDB relation: {reason}") from error
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
+
+
+def _enums(table: pa.Table) -> dict[str, ColumnType]:
+    """An ENUM keeps its order, but is nominal unless `scales` says otherwise: every categorical becomes one."""
+    return {
+        name: pd.CategoricalDtype(column.chunk(0).dictionary.to_pylist())
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if pa.types.is_dictionary(column.type)
+    }

@@ -1,0 +1,211 @@
+"""A Spark DataFrame as a source. Executors read it once, store compact batches, and send back only summaries."""
+
+import math
+import pickle
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
+
+import pyarrow as pa
+from py4j.protocol import Py4JError
+from pyspark import StorageLevel, TaskContext
+from pyspark.errors import PySparkException
+
+from chaid.engines.batches import (
+    Batch,
+    Columns,
+    ColumnType,
+    Summary,
+    changed,
+    compact,
+    no_rows,
+    numbered,
+    regrouped,
+    types_of,
+)
+from chaid.engines.budget import Budget
+from chaid.engines.hashing import row_hashes
+from chaid.engines.local import Step, through
+from chaid.errors import ChaidError, DataError, SettingError
+
+NAME = "The Spark DataFrame"
+MOST_AT_DRIVER = 64  # the summaries of more partitions than this are first merged in groups
+PARTITION_ROWS = 1 << 40  # until the partitions' sizes are known, each has this many places
+SCHEMA = "part long, digest long, item binary"
+
+
+class Record(NamedTuple):
+    """A row of the frames that hold batches and summaries."""
+
+    part: int
+    digest: int  # the sum of the hashes of the source's rows behind it
+    item: Any  # or the error that was met in making it
+
+
+@dataclass(frozen=True)
+class SparkSource:
+    frame: Any
+    budget: Budget
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def load(self, names: Sequence[str]) -> Columns:
+        if self.frame.isStreaming:
+            raise SettingError("A streaming DataFrame has no end. Grow the tree on a static one, from spark.read.")
+        # By position, since Spark ignores the letter case of names, and reads dots in them as paths.
+        aliases = {name: f"c{position}" for position, name in enumerate(self.names)}
+        with _running():
+            chosen = self.frame.toDF(*aliases.values()).select(*(aliases[name] for name in names))
+            packed = chosen.mapInArrow(partial(_pack, list(names), self.budget.rows(len(names))), SCHEMA)
+            batches = SparkBatches(_Stored(packed))
+        sizes, types = batches.fold(_size, _sizes)
+        starts = dict(zip(sorted(sizes), accumulate((sizes[part] for part in sorted(sizes)), initial=0), strict=False))
+        return Columns(batches.map(partial(_placed, starts)), types)
+
+
+class _Stored:
+    """A frame on the executors' disks, for as long as this object lives."""
+
+    def __init__(self, frame: Any, parent: "_Stored | None" = None) -> None:
+        self.frame, self.parent = frame.persist(StorageLevel.DISK_ONLY), parent
+        # A collection can start in the middle of another call to the JVM, whose connection this one must not use.
+        release = threading.Thread(target=_release, args=[self.frame], daemon=True)
+        weakref.finalize(self, release.start).atexit = False
+
+
+@dataclass
+class _Known:
+    """What the first pass found."""
+
+    digest: int | None = None
+    partitions: int = 0
+
+
+@dataclass(frozen=True)
+class SparkBatches:
+    store: _Stored
+    steps: tuple[Step, ...] = ()
+    known: _Known = field(default_factory=_Known)
+
+    def map(self, change: Step) -> Self:
+        return replace(self, steps=(*self.steps, change))
+
+    def stored(self) -> Self:
+        with _running():
+            mapped = self.store.frame.mapInArrow(partial(_map, self.steps), SCHEMA)
+            return replace(self, store=_Stored(mapped, self.store), steps=())
+
+    def fold(
+        self,
+        summarise: Callable[[Any], Summary | None],
+        merge: Callable[[Summary, Summary], Summary],
+        columns: Sequence[str] | None = None,
+    ) -> Summary:
+        known = self.known
+        with _running():
+            summaries = self.store.frame.mapInArrow(partial(_fold, (*self.steps, summarise), merge), SCHEMA)
+            if known.partitions > MOST_AT_DRIVER:
+                groups = summaries.repartition(math.isqrt(known.partitions), "part").sortWithinPartitions("part")
+                summaries = groups.mapInArrow(partial(_fold, (), merge), SCHEMA)
+            rows = sorted(summaries.collect(), key=lambda row: row.part)
+        total = _merged((Record(row.part, row.digest, pickle.loads(row.item)) for row in rows), merge)
+        if known.digest is None:
+            known.digest, known.partitions = total.digest, len(rows)
+        elif total.digest != known.digest:
+            # Spark works stored batches out again when it loses them, or when their table is written to.
+            raise changed(NAME, "Save it as a table or as Parquet that nothing writes to, and grow from that.")
+        if isinstance(total.item, ChaidError):
+            raise total.item
+        if total.item is None:
+            raise no_rows(NAME)
+        return total.item
+
+
+@contextmanager
+def _running() -> Iterator[None]:
+    try:
+        yield
+    except (PySparkException, Py4JError) as error:
+        text = str(error)
+        if "ModuleNotFoundError" in text:
+            raise SettingError(
+                "Spark's executors cannot import chaid or a library that it needs. Install chaid-tree in their "
+                "Python, in the same version as here."
+            ) from error
+        reason = " ".join(text.strip().splitlines()[:2])[:400]
+        raise DataError(f"Spark could not read the DataFrame: {reason}") from error
+
+
+def _release(frame: Any) -> None:
+    with suppress(Exception):  # the session may have stopped, which has freed everything
+        frame.unpersist()
+
+
+# The rest runs on the executors.
+
+
+def _pack(names: list[str], rows: int, given: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    part = TaskContext.get().partitionId()  # type: ignore[union-attr]
+    tables = regrouped((pa.table(batch.columns, names) for batch in given), rows)
+    for batch in map(compact, numbered(tables, part * PARTITION_ROWS)):
+        yield _written(Record(part, int(row_hashes(batch.table).sum()), batch))
+
+
+def _map(steps: Sequence[Step], given: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    return map(_written, _records(steps, given))
+
+
+def _fold(steps: Sequence[Step], merge: Any, given: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    yield _written(_merged(_records(steps, given), merge))
+
+
+def _records(steps: Sequence[Step], given: Iterable[pa.RecordBatch]) -> Iterator[Record]:
+    for batch in given:
+        for part, digest, data in zip(*batch.columns, strict=True):
+            item = pickle.loads(data.as_buffer())
+            try:
+                item = item if isinstance(item, ChaidError) else through(steps, item)
+            except ChaidError as error:  # raised here, it would fail the task over and over, and lose its class
+                item = error
+            yield Record(part.as_py(), digest.as_py(), item)
+
+
+def _merged(records: Iterable[Record], merge: Any) -> Record:
+    total = Record(0, 0, None)
+    for part, digest, item in records:
+        if item is None or isinstance(total.item, ChaidError):
+            item = total.item
+        elif total.item is not None and not isinstance(item, ChaidError):
+            item = merge(total.item, item)
+        total = Record(part, (total.digest + digest) % 2**63, item)
+    return total
+
+
+def _written(record: Record) -> pa.RecordBatch:
+    data = pa.array([pickle.dumps(record.item, protocol=5)], pa.binary())
+    return pa.record_batch([pa.array([record.part]), pa.array([record.digest % 2**63]), data], list(Record._fields))
+
+
+Sizes = tuple[dict[int, int], dict[str, ColumnType]]
+
+
+def _size(batch: Batch) -> Sizes:
+    return {batch.start // PARTITION_ROWS: len(batch.table)}, types_of(batch.table)
+
+
+def _sizes(total: Sizes, more: Sizes) -> Sizes:
+    for part, rows in more[0].items():
+        total[0][part] = total[0].get(part, 0) + rows
+    return total
+
+
+def _placed(starts: dict[int, int], batch: Batch) -> Batch:
+    part, start = divmod(batch.start, PARTITION_ROWS)
+    return Batch(starts.get(part, 0) + start, batch.table)
