@@ -1,24 +1,18 @@
-"""The commands with their help, and how each way of ending becomes an exit code."""
+"""The commands with their help."""
 
-import gc
 import inspect
-import re
-import signal
-import sys
-from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 import typer
 
 import chaid
-from chaid.cli import console, options
+from chaid.cli import console, options, syntax
 from chaid.cli.declaring import Group, read_config, values_of
 from chaid.cli.help import GroupedHelp
 from chaid.cli.startup import load_kernels_lightly
-from chaid.errors import ChaidError, SettingError
 
-DATA_ERROR, USAGE_ERROR, INTERRUPTED = 1, 2, 130
+USAGE_ERROR = 2
 
 EXAMPLES = """\b
 Examples:
@@ -81,7 +75,7 @@ def add_command(name: str, summary: str, examples: str, own: dict[str, Any], gro
     """Register `chaid.cli.NAME.run`, which takes its own parameters, and a dict of values for each group."""
 
     def command(config: str | None, **typed: Any) -> None:
-        kept = {} if config is None else read_config(config, options.EVERY_OPTION)
+        kept = {} if config is None else read_config(syntax.path(config), options.EVERY_OPTION)
         values = {key: values_of(group, typed, kept) for key, group in groups.items()}
         load_kernels_lightly()
         import_module(f"chaid.cli.{name}").run(**{key: typed[key] for key in own}, **values)
@@ -143,38 +137,3 @@ add_command(
     {"data": _DATA, "out": _outs(".csv table, .txt text, .svg .png .pdf chart")},
     {**_SOURCE, "ranking": options.RANKING, **_READING},
 )
-
-
-def run(arguments: Sequence[str]) -> int:
-    """Run a command line, and give its exit code."""
-    console.prepare_streams()
-    try:
-        return app(list(arguments), prog_name="chaid", standalone_mode=False) or 0
-    except typer.TyperException as error:
-        path = getattr(getattr(error, "ctx", None), "command_path", "chaid")
-        console.tell(f"Error: {error.format_message()}\nTry '{path} --help'.")
-        return USAGE_ERROR
-    except ChaidError as error:
-        console.tell(f"Error: {_with_flags(str(error))}")
-        return USAGE_ERROR if isinstance(error, SettingError) else DATA_ERROR
-    except MemoryError:
-        console.tell("Error: There is not enough memory. Use fewer columns, or give --memory-limit.")
-        return DATA_ERROR
-    except KeyboardInterrupt:
-        return INTERRUPTED
-
-
-def _with_flags(message: str) -> str:
-    """The library's message about a setting starts with its keyword, which is an option here."""
-    flags = {option.name: option.flag for option in options.EVERY_OPTION}
-    return re.sub(r"^\w+", lambda word: flags.get(word[0], word[0]), message)
-
-
-def main() -> NoReturn:
-    # Unwinding, as on Ctrl-C, removes drafts and temporary files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    # The libraries' many objects live to the end, so looking for garbage among them only delays the start and the exit.
-    gc.set_threshold(1_000_000)
-    code = run(sys.argv[1:])
-    gc.freeze()
-    sys.exit(code)

@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from chaid.errors import DataError
-
 # For a console that is not UTF-8.
 PLAIN_FORMS = {"χ": "chi", "²": "2", "η": "eta", "≤": "<=", "≥": ">=", "→": "->", "…": "...", "∞": "inf", "×": "x"}
 PLAIN_FORMS |= {"│": "|", "├": "|", "└": "`", "─": "-", "–": "-", "−": "-", "±": "+/-"}
@@ -19,6 +17,9 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def prepare_streams() -> None:
     codecs.register_error("chaid-plain", _plain_form)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="chaid-plain")
@@ -47,7 +48,7 @@ def _write(text: str, stream: TextIO) -> None:
     except OSError as error:
         silence(stream)
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
-            raise DataError(f"Cannot write to standard output: {error.strerror}.") from error
+            raise
 
 
 def silence(stream: TextIO) -> None:

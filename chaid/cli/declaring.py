@@ -84,7 +84,7 @@ class Group:
 def read_config(path: str, known: Iterable[Option]) -> Values:
     """The file's settings by keyword. They may be those of any command, so that one file serves a whole project."""
     try:
-        document = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
+        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise SettingError(f"Cannot read the settings in {path}: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:

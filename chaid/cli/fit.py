@@ -26,7 +26,9 @@ def run(
     code: Values,
 ) -> None:
     require_target(columns)
-    source, template = source_of(data), _template(report)
+    source, template = source_of(data), report.get("template")
+    if template is not None and not Path(template).is_file():
+        raise SettingError(f"There is no template {template}.")
     outputs = checked_outputs(files.get("out"), TREE_FILES + REPORTS, [*files_of(source), *filter(None, [template])])
     writer = TreeWriter(diagram, code)
     needs_study = study or any(suffix_of(path) in REPORTS for path in outputs)
@@ -47,17 +49,8 @@ def run(
     for path in outputs:
         with console.progress(f"Writing {path}"):
             if analysis and suffix_of(path) in REPORTS:
-                analysis.save(
-                    path, title=report.get("title"), template=template if suffix_of(path) == ".pptx" else None
-                )
+                look = template if suffix_of(path) == ".pptx" else None
+                analysis.save(path, title=report.get("title"), template=look)
             else:
                 writer.write(tree, path)
         console.tell(f"Wrote {path}")
-
-
-def _template(report: Values) -> str | None:
-    if "template" not in report:
-        return None
-    if not (path := Path(report["template"]).expanduser()).is_file():
-        raise SettingError(f"There is no template {report['template']}.")
-    return str(path)

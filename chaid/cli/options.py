@@ -187,7 +187,7 @@ REPORT = Group(
     "Report",
     (
         Option("title", "TEXT", "The report's title."),
-        Option("template", "FILE", "A PowerPoint file whose look the slides take."),
+        Option("template", "FILE", "A PowerPoint file whose look the slides take.", syntax.path),
     ),
 )
 

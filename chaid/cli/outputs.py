@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 import chaid
+from chaid.cli import syntax
 from chaid.cli.declaring import Values
 from chaid.errors import SettingError, unknown
 from chaid.tree.tree import Tree
@@ -24,12 +25,11 @@ def suffix_of(path: str) -> str:
 def checked_outputs(paths: Iterable[str] | None, suffixes: Collection[str], inputs: list[str]) -> list[str]:
     """The paths, each of a known kind, writable, and neither an input nor another of the outputs."""
     names: dict[Path, str] = {}
-    for path in dict.fromkeys(paths or ()):
+    for path in dict.fromkeys(map(syntax.path, paths or ())):
         if suffix_of(path) not in suffixes:
             raise SettingError(f"Cannot write {path}. End its name with one of {' '.join(suffixes)}.")
         check_output(path, inputs)
-        written = str(Path(path).expanduser())
-        if (other := names.setdefault(Path(written).resolve(), written)) != written:
+        if (other := names.setdefault(Path(path).resolve(), path)) != path:
             raise SettingError(f"{other} and {path} are the same file. Give each --out its own.")
     # The model goes first: if another file fails, `chaid export` can make it without growing the tree again.
     return sorted(names.values(), key=lambda path: suffix_of(path) != ".json")

@@ -1,6 +1,7 @@
 """`chaid rank`."""
 
 from chaid.association import plot_ranking, rank_sample
+from chaid.association.adjusting import check_adjustment
 from chaid.cli import console
 from chaid.cli.declaring import Values
 from chaid.cli.outputs import checked_outputs, suffix_of, write_csv
@@ -20,6 +21,7 @@ def run(
     source = source_of(data)
     outputs = checked_outputs(out, FILES, files_of(source))
     settings = Settings.of(scales | {name: value for name, value in ranking.items() if name == "test"})
+    check_adjustment(ranking.get("adjust"))
     with console.progress(f"Reading {data}") as say:
         sample = open_sample(source, settings=settings, **columns, **reading, **engine)
         say("Testing the predictors")

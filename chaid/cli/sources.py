@@ -1,5 +1,6 @@
 """What DATA stands for."""
 
+from chaid.cli import syntax
 from chaid.cli.declaring import Values
 from chaid.errors import SettingError
 from chaid.examples import example_path
@@ -11,7 +12,7 @@ EXAMPLE = "example:"
 def source_of(data: str) -> str:
     if not data:  # as from a shell's unset variable; the library would take it for the whole folder
         raise SettingError("DATA is empty. Give a file's name.")
-    return str(example_path(data.removeprefix(EXAMPLE))) if data.startswith(EXAMPLE) else data
+    return str(example_path(data.removeprefix(EXAMPLE))) if data.startswith(EXAMPLE) else syntax.path(data)
 
 
 def files_of(source: str) -> list[str]:

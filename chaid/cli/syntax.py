@@ -1,6 +1,7 @@
 """From an option's text to the value that the library, or a TOML file, would hold. Each raises ValueError."""
 
 import csv
+import os
 from typing import Any
 
 EVERY_COLUMN = ""  # where missing codes that name no column are kept
@@ -35,7 +36,17 @@ def number_or_text(text: str) -> int | float | str:
 
 
 def size(text: str) -> int | float | str:
-    return float(text[:-1]) / 100 if text.endswith("%") else number_or_text(text)
+    if not text.endswith("%"):
+        return number_or_text(text)
+    if (percent := float(text[:-1])) >= 100:  # the library would take a share of 1 for one row
+        raise ValueError(text)
+    return percent / 100
+
+
+def path(text: str) -> str:
+    """A name such as ~old.csv is made absolute, since pathlib would fail to find that user's home."""
+    text = os.path.expanduser(text)
+    return os.path.abspath(text) if text.startswith("~") else text
 
 
 def levels(text: str) -> int | None:

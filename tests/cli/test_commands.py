@@ -155,3 +155,14 @@ def test_data_errors(command, tree, line, message):
     Path("data.csv").write_text("a,b\n1,2\n")
     assert message in command(line, 1).err
     assert not Path("out.csv").exists()
+
+
+def test_a_name_that_starts_with_a_tilde(command, airline):
+    airline.to_csv(Path("~old.csv").absolute(), index=False)
+    command("fit ~old.csv -t Satisfaction -o ~model.json")
+    assert "1,000 rows" in command("predict ~model.json ~old.csv -o ~new.csv").out
+
+
+def test_a_holdout_column_is_explained_in_the_commands_terms(command):
+    advice = command(f"{FIT} --holdout Seat", 1).err.partition("as in ")[2].rstrip(".\n")
+    assert "hold-out" in command(f"{FIT} {advice}").out

@@ -130,6 +130,8 @@ def test_a_faulty_file_of_settings(command, text, message):
     [
         ("--max-depth deep", "--max-depth cannot be 'deep'"),
         ("--alpha-split 5", "--alpha-split must be above 0"),
+        ("--min-samples-leaf 100%", "cannot be '100%'"),
+        ("other.csv", "quotes round a glob"),
         ("--scales Seat", "COLUMN=SCALE"),
         ("--scales Seat=ordnal", "'ordinal'"),
         ("--costs High=2", "ACTUAL:PREDICTED=N"),
