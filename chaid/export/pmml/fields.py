@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 
-from chaid.encoding.values import Value
+from chaid.encoding.values import BOOLEANS, Value
 from chaid.export.choices import Choice, Match, Span
 from chaid.export.forms import Forms, Range
 from chaid.export.pmml.markup import compound, simple, tag, value_text
@@ -24,19 +24,18 @@ class Field:
         self.variable = variable = readers[0].variable
         self.name, self.kind = variable.name, readers[0].kind
         self.texts = {text: meaning for forms in readers for text, meaning in forms.texts.items()}
-        self.is_long = readers[0].is_long
         self.is_text = any(meaning is not None for meaning in self.texts.values()) or any(
-            forms.is_long(value) for forms in readers for value in forms.values
+            _as_texts(value, forms) for forms in readers for value in forms.values
         )
-        self.number = spare_name if self.is_text and not all(forms.is_text for forms in readers) else self.name
+        has_numbers = any(forms.kind == "number" and not forms.is_text for forms in readers)
+        self.number = spare_name if self.is_text and has_numbers else self.name
 
     def declaration(self) -> str:
         missing = [text for text, meaning in self.texts.items() if meaning is None]
         missing += ["NaN"] if self.is_text and "NaN" not in self.texts else []
         content = tag("Extension", name="unit", value=UNITS[self.kind]) if self.kind in UNITS else ""
         content += "".join(tag("Value", value=text, property="missing") for text in missing)
-        data_type = "string" if self.is_text else "boolean" if self.kind == "boolean" else "double"
-        optype = "continuous" if data_type == "double" else "categorical"
+        optype, data_type = ("categorical", "string") if self.is_text else ("continuous", "double")
         return tag(
             "DataField", content, name=self.name, displayName=self.variable.label, optype=optype, dataType=data_type
         )
@@ -49,8 +48,8 @@ class Field:
 
     def predicate(self, match: Match, forms: Forms) -> str:
         texts = [text for text in match.texts if forms.texts[text] is not None]  # the rest arrive as missing
-        parts = self._among_texts([*texts, *(str(value) for value in match.values if self.is_long(value))])
-        parts += [self._compare("equal", value) for value in match.values if not self.is_long(value)]
+        parts = self._among_texts([*texts, *(text for value in match.values for text in _as_texts(value, forms))])
+        parts += [self._compare("equal", value) for value in match.values if not _as_texts(value, forms)]
         if match.span:
             parts.append(self._within(match.span))
         if match.missing:
@@ -86,6 +85,14 @@ class Field:
         if self.kind in UNITS:
             return simple(self.number, operator, repr(int(value) / 1000))
         return simple(self.number, operator, value_text(value, self.kind))
+
+
+def _as_texts(value: Value, forms: Forms) -> list[str]:
+    """The values that go in a text field: pypmml rounds long integers, and reads a missing boolean as false."""
+    if forms.kind == "boolean":
+        spellings = (text for text, truth in BOOLEANS.items() if truth == value)
+        return list(dict.fromkeys(form for text in spellings for form in (text, text.title(), text.upper())))
+    return [str(value)] if forms.is_long(value) else []
 
 
 def fields_of(tree: Tree, choices: dict[int, Choice]) -> dict[str, Field]:

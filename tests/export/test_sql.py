@@ -1,0 +1,109 @@
+import sqlite3
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pytest
+import sqlglot
+from sqlglot import exp
+
+import chaid
+from chaid.export.dialects import DIALECTS
+from chaid.export.sql import scoring_expressions
+from chaid.tree.scored import scored_columns
+from tests.export.cases import COLUMNS, assert_scores, bush, chain, random_case
+from tests.export.runners import in_sqlite
+
+
+def small_tree(classes=("a", "b"), **columns):
+    return chaid.grow(pd.DataFrame({"x": ["p", "q"] * 20, **columns, "y": list(classes) * 20}), "y")
+
+
+@pytest.mark.parametrize("dialect", ["mysql", "tsql", "snowflake", "bigquery", "spark"])
+def test_parses_with_its_names_intact(dialect):
+    for seed in range(len(COLUMNS)):
+        tree, _, _ = random_case(seed)
+        (query,) = sqlglot.parse(chaid.export_sql(tree, dialect=dialect), dialect)
+        read = {column.name for column in query.find_all(exp.Column)} - {"*", "chaid_node"}
+        assert read == {variable.name for variable in tree.routes.variables}
+        assert len({column.alias.casefold() for column in query.selects}) == len(scored_columns(tree))
+
+
+@pytest.mark.parametrize("run", ["spark"], indirect=True)
+def test_spark(run):
+    unused = set(COLUMNS)
+    for seed, name in enumerate(COLUMNS):
+        if name in unused:
+            tree, _, rows = random_case(seed)
+            assert_scores(tree, rows, run(tree, rows))
+            unused -= {variable.name for variable in tree.routes.variables}
+
+
+@pytest.mark.parametrize(("build", "depth"), [(chain, 30), (bush, 11)])
+def test_sql_server_gets_at_most_ten_levels(build, depth):
+    level = deepest = 0
+    for token in sqlglot.tokenize(scoring_expressions(build(depth)[0], "tsql")["chaid_node"], "tsql"):
+        level += {"CASE": 1, "END": -1}.get(token.text, 0)
+        deepest = max(deepest, level)
+    assert 0 < deepest <= 8  # a test may add an IIF and a CASE
+
+
+def test_sqlite_takes_a_tree_deeper_than_its_expressions():
+    tree, rows = chain(1100)
+    assert_scores(tree, rows, in_sqlite(tree, rows))
+
+
+def test_engines_that_ignore_case_compare_bytes():
+    assert "CAST(CONVERT(`x` USING utf8mb4) AS BINARY) IN ('q')" in chaid.export_sql(small_tree(), dialect="MySQL")
+    assert "+ N'|') COLLATE Latin1_General_BIN2 IN (N'q|')" in chaid.export_sql(small_tree(), dialect="SQL Server")
+
+
+def test_expressions_add_the_columns_one_by_one():
+    tree, rows = small_tree(["No", "no"]), pa.table({"x": ["q", "p", None]})
+    relation = duckdb.connect().from_arrow(rows)
+    for name, expression in scoring_expressions(tree).items():
+        relation = relation.project(f'*, {expression} AS "{name}"')
+    assert relation.columns == ["x", "chaid_node", "chaid_prediction", "chaid_probability_No", "chaid_probability_no_2"]
+    assert_scores(tree, rows, [row[1:] for row in relation.fetchall()])
+
+
+def test_long_class_names_stay_distinct():
+    names = scoring_expressions(small_tree(["é" * 40 + "a", "é" * 40 + "b"]), "postgres")
+    assert len(names) == 4
+    assert max(len(name.encode()) for name in names) <= 63
+
+
+@pytest.mark.parametrize(
+    ("table", "created"), [("order", '"order"'), ("main.my table", '"my table"'), ('"a.b"', '"a.b"'), ("a;b", '"a;b"')]
+)
+def test_table_names(table, created):
+    database = duckdb.connect()
+    database.execute(f"CREATE TABLE {created} AS SELECT 'q' AS x")
+    assert database.execute(chaid.export_sql(small_tree(), table)).fetchall() == [("q", 2, "b", 0, 1)]
+
+
+def test_sqlite_reports_an_absent_column():
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE customers (other)")
+    with pytest.raises(sqlite3.OperationalError, match="no such column: x"):
+        database.execute(chaid.export_sql(small_tree(), dialect="sqlite"))
+    database.close()
+
+
+def test_refusals():
+    with pytest.raises(chaid.SettingError, match="Did you mean 'postgres'"):
+        chaid.export_sql(small_tree(), dialect="postgre")
+    with pytest.raises(chaid.SettingError, match="not a table's name"):
+        chaid.export_sql(small_tree(), table="sales.")
+    twins = small_tree(X=[1, 1, 2, 2] * 10)
+    for dialect in DIALECTS.keys() - {"postgres", "snowflake"}:
+        with pytest.raises(chaid.DataError, match="'x', 'X' differ only in letter case"):
+            chaid.export_sql(twins, dialect=dialect)
+
+
+@pytest.mark.parametrize("run", ["postgres", "python", "pypmml", "pspp"], indirect=True)
+def test_columns_that_differ_only_in_case(run):
+    rows = pa.table({"x": ["p", "q"] * 40, "X": ["p", "p", "q", "q"] * 20})
+    tree = chaid.grow(rows.append_column("y", pa.array([0, 1, 1, 1] * 20)), "y")
+    assert len(tree.routes.variables) == 2
+    assert_scores(tree, rows, run(tree, rows))
