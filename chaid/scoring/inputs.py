@@ -128,9 +128,9 @@ class ModelColumn:
 def _missing_codes(variable: Variable) -> list[Any]:
     """The text that is missing beyond doubt. The tree itself knows its numeric codes."""
     if variable.kind != "text":
-        return [code for code in variable.missing_codes if isinstance(code, str)] + (
-            NO_VALUE if variable.kind == "boolean" else []
-        )
+        words = [code for code in variable.missing_codes if isinstance(code, str)]
+        # The name is there where files were joined with their headers.
+        return [*words, variable.name, *(NO_VALUE if variable.kind == "boolean" else ())]
     if any(not isinstance(code, str) for code, _ in variable.codes):  # R writes NA among the codes of an SPSS file
         return sorted(set(NO_VALUE).difference(map(folded, variable.category_names)))
     return []

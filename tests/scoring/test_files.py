@@ -214,3 +214,11 @@ def test_folders_that_partition_the_rows_give_their_column(levels):
     written = pd.read_csv("out.csv")
     assert written["chaid_prediction"].tolist() == written["y"].tolist()
     assert written.groupby("y")["x"].unique().map(list).tolist() == [[level] for level in levels]
+
+
+def test_a_repeated_header_is_kept_and_stops_nothing():
+    tree = chaid.grow(training(1, 5).rename(columns={"x": "q1"}), "y")
+    chaid.score_file(tree, io.StringIO("id,q1\na,1\nid,q1\nb,5\n"), "out.csv")
+    written = as_text("out.csv")
+    assert written["q1"].tolist() == ["1", "q1", "5"]
+    assert written["chaid_prediction"].tolist()[::2] == ["c0", "c1"]

@@ -135,19 +135,19 @@ def _despite_strays(name: str, rule: Rule, fitting: pa.Array, strays: pa.Array) 
     is_measure = len(pc.unique(fitting)) > (CODE_LIST if has_letter_codes else SCALE_POINTS)
     few = len(pc.unique(pc.utf8_lower(strays))) <= FEW_STRAYS
     if is_measure and few:
-        _refuse_near_misses(name, rule, strays)
+        _refuse_near_misses(name, rule, strays, ", or read the column as text (--text)")
         return rule
     shown = listed(strays[:3].to_pylist())
     return Rule("text", remark=f"Read as text, since it has values such as {shown} among its {_NOUNS[rule.kind]}.")
 
 
-def _refuse_near_misses(name: str, rule: Rule, strays: pa.Array) -> None:
+def _refuse_near_misses(name: str, rule: Rule, strays: pa.Array, or_else: str = "") -> None:
     """A word is a reason for having no value, but "85+" or "12 kg" is a value that would be lost."""
     near = strays if rule.kind == "boolean" else strays.filter(matches(strays, r"[\d０-９¼-¾]"))
     if len(near):
         raise DataError(
             f"Column {name!r} holds {_NOUNS[rule.kind]}, but also {listed(pc.unique(near)[:5].to_pylist())}. "
-            "Correct the file, declare such values as missing (--missing), or read the column as text (--text)."
+            f"Correct the file, or declare such values as missing (--missing){or_else}."
         )
 
 
