@@ -58,8 +58,8 @@ class Cards:
         others = counted(len(entries) - MOST_IN_KEY, "other class", "other classes")
         return [*(entry for entry in entries if entry[0] != palette.OTHER), (palette.OTHER, others)]
 
-    def explanation(self) -> str:
-        """How to read a card."""
+    def explanation(self, prediction: str = "is in bold") -> str:
+        """How to read a card, given how it shows the predicted class."""
         tree = self.tree
         size = "Each node gives its cases (n) and its share of all."
         if tree.layout.weighted:
@@ -69,7 +69,7 @@ class Cards:
         if tree.target.continuous:
             low, high = (mean_text(tree, end) for end in self.scale)
             return f"{size} Bars run from {low} to {high}."
-        return f"{size} The predicted class{', that of least cost,' if tree.target.costs else ''} is in bold."
+        return f"{size} The predicted class{', that of least cost,' if tree.target.costs else ''} {prediction}."
 
     def heading(self, node: Node, width: float, size: float, most_lines: int) -> tuple[list[str], bool]:
         """The branch into a node as bold lines, and whether that is the whole of it."""

@@ -1,0 +1,75 @@
+"""Write cells in the workbook's look. Numbers stay numbers and text stays text."""
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chaid.diagram import palette
+
+MAX_ROWS = 1_048_576
+MAX_CHARACTERS = 32_767
+LINE_HEIGHT, MAX_HEIGHT = 15, 409  # points
+
+TITLE = {"bold": True, "font_size": 16}
+NOTE = {"font_color": palette.MUTED}
+HEADER = {"bold": True, "font_color": palette.PAPER, "bg_color": palette.INK, "text_wrap": True, "valign": "vcenter"}
+BODY = {"bottom": 1, "bottom_color": palette.TRACK, "valign": "top"}
+TEXT_BODY = {**BODY, "text_wrap": True, "align": "left", "indent": 1}
+
+
+class Sheet:
+    """A worksheet. A cell's look is given as XlsxWriter's format properties."""
+
+    def __init__(self, book: Any, name: str) -> None:
+        self.book, self.raw = book, book.add_worksheet(name)
+        self._formats: dict[tuple[Any, ...], Any] = {}
+        self.raw.hide_gridlines(2)
+        self.raw.set_landscape()
+        self.raw.fit_to_pages(1, 0)
+
+    def format(self, **look: Any) -> Any:
+        if (key := tuple(look.items())) not in self._formats:
+            self._formats[key] = self.book.add_format({"font_color": palette.INK, **look})
+        return self._formats[key]
+
+    def put(self, row: int, column: int, value: Any, **look: Any) -> None:
+        style = self.format(**look)
+        if value is None or pd.isna(value):
+            self.raw.write_blank(row, column, None, style)
+        elif isinstance(value, bool | np.bool_):
+            self.raw.write_boolean(row, column, bool(value), style)
+        elif isinstance(value, Real) and math.isfinite(value):
+            self.raw.write_number(row, column, value, style)
+        else:
+            text = str(value)
+            write_text(
+                self.raw, row, column, text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…", style
+            )
+
+    def formula(self, row: int, column: int, formula: str, result: Any, **look: Any) -> None:
+        """`result` is shown by viewers that do not calculate, such as Excel's protected view."""
+        self.raw.write_formula(row, column, formula, self.format(**look), result)
+
+    def paragraph(self, row: int, columns: range, text: str, characters: float, **look: Any) -> None:
+        """Wrapped text over several columns, which together are that many characters wide."""
+        look |= {"text_wrap": True, "valign": "top"}
+        if len(columns) > 1:
+            self.raw.merge_range(row, columns[0], row, columns[-1], "", self.format(**look))
+        self.put(row, columns[0], text, **look)
+        self.raw.set_row(row, height_for(text, characters))
+
+
+def height_for(text: str, characters: float) -> float:
+    """The height of wrapped text in a column. Excel does not fit a merged cell's row by itself."""
+    lines = sum(max(1, math.ceil(len(line) * 1.08 / characters)) for line in text.split("\n"))
+    return min(lines * LINE_HEIGHT + 3, MAX_HEIGHT)
+
+
+def write_text(worksheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for ready-made XML
+        worksheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)
+    else:
+        worksheet.write_string(row, column, text, style)

@@ -1,0 +1,164 @@
+import io
+import shutil
+import subprocess
+from zipfile import ZipFile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from pptx import Presentation
+
+import chaid
+from tests.reports.office import converted
+
+ODD = ["=SUM(A1)", "<r>x</r>", "a & b <c>", "http://localhost/", "bell\x07 😀"]
+
+
+@pytest.fixture(scope="module")
+def churn():
+    frame = chaid.load_example("churn")
+    return frame.assign(customer=[f"secret-{at}" for at in range(len(frame))])
+
+
+@pytest.fixture(scope="module")
+def study(churn):
+    return chaid.Study(churn, "churn", max_depth=2, revenue=40, expense=8, folds=3, bootstrap=3)
+
+
+@pytest.fixture(scope="module")
+def saved(study, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved")
+    study.save(folder / "study.pptx", title="Who leaves")
+    study.save(folder / "study.xlsx")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def truth(study, churn):
+    """Each segment's cases and rate, counted from the rows, best first."""
+    figures = (churn.churn == "Yes").groupby(study.tree.apply(churn)).agg(["size", "mean"])
+    return figures.sort_values("mean", ascending=False)
+
+
+def shapes_named(file, name):
+    return [shape for slide in file.slides for shape in slide.shapes if shape.name == name]
+
+
+def sheet_records(sheet):
+    header, *rows = sheet.iter_rows(min_row=3)
+    return [{heading.value: cell for heading, cell in zip(header, row, strict=True)} for row in rows]
+
+
+def parts(path):
+    with ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_the_slides_have_a_native_table_and_charts_with_the_figures_of_the_rows(saved, truth):
+    file = Presentation(saved / "study.pptx")
+    assert [slide.shapes.title.text for slide in file.slides][:2] == ["Who leaves", "Findings"]
+    bars, table = shapes_named(file, "Segments")
+    assert bars.chart.series[0].values == pytest.approx(truth["mean"].tolist())
+    header, *rows = ([cell.text for cell in row.cells] for row in table.table.rows)
+    shown = pd.DataFrame(rows, columns=header)[["Node", "Cases", "Rate"]].values.tolist()
+    assert shown == [[str(node), f"{size:,}", f"{rate:.1%}"] for node, size, rate in truth.itertuples()]
+    (gains,), (lift,) = shapes_named(file, "Gains"), shapes_named(file, "Lift")
+    assert gains.chart.series[0].values[-1] == pytest.approx(1) and lift.chart.series[0].values[0] > 1.5
+
+
+def test_the_workbook_has_real_numbers_with_formats(saved, truth, study):
+    book = openpyxl.load_workbook(saved / "study.xlsx")
+    assert {"Segments", "Gains", "Nodes", "Profiles", "Settings", "Typing tool", "Profit"} <= set(book.sheetnames)
+    records = sheet_records(book["Segments"])
+    figures = [[record[heading].value for heading in ("Node", "Cases", "Rate")] for record in records]
+    np.testing.assert_allclose(figures, truth.reset_index().to_numpy())
+    assert records[0]["Rate"].number_format == "0.0%"
+    assert len(sheet_records(book["Nodes"])) == len(study.tree.nodes)
+    assert sum("charts/chart" in name for name in parts(saved / "study.xlsx")) == 3
+
+
+def test_no_row_of_the_data_gets_in(saved):
+    assert not any(b"secret-" in part for name in ("pptx", "xlsx") for part in parts(saved / f"study.{name}").values())
+
+
+def test_libreoffice_shows_every_slide_and_finds_no_error_in_the_workbook(saved):
+    (pdf,) = converted([saved / "study.pptx"], "pdf", saved)
+    pdftotext = shutil.which("pdftotext") or pytest.skip("pdftotext is not installed")
+    text = subprocess.run([pdftotext, pdf, "-"], capture_output=True, check=True).stdout.decode()
+    assert text.count("\f") == len(Presentation(saved / "study.pptx").slides) and "Split on contract" in text
+    openpyxl.load_workbook(saved / "study.xlsx").save(saved / "uncalculated.xlsx")
+    book = openpyxl.load_workbook(*converted([saved / "uncalculated.xlsx"], "xlsx", saved), data_only=True)
+    assert not [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "e"]
+
+
+def test_users_text_stays_text(tmp_path):
+    rows = [(category, ODD[row < 20 * at]) for at, category in enumerate(ODD) for row in range(100)]
+    study = chaid.Study(pd.DataFrame(rows, columns=["=x", "=y!A1"]), "=y!A1", folds=0, bootstrap=0, alpha_merge=1)
+    study = study.rename(dict(zip(study.names, ODD, strict=True)))
+    study.save(tmp_path / "odd.xlsx", title="=1+1")
+    book = openpyxl.load_workbook(tmp_path / "odd.xlsx")
+    assert {record["Segment"].value for record in sheet_records(book["Segments"])} >= set(ODD[:4])
+    plain = (sheet for sheet in book if not sheet.title.startswith("Typing"))
+    assert not [c for sheet in plain for row in sheet.iter_rows() for c in row if c.data_type == "f" or c.hyperlink]
+    study.save(tmp_path / "odd.pptx")
+    bars, table = shapes_named(Presentation(tmp_path / "odd.pptx"), "Segments")
+    assert {row.cells[2].text.split("\n")[0] for row in table.table.rows} >= set(ODD[:4])
+    inside = openpyxl.load_workbook(io.BytesIO(bars.chart.part.chart_workbook.xlsx_part.blob)).active
+    assert {cell.data_type for cell in inside["A"][1:]} == {"s"}
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        ("monthly_charges", {"max_depth": 2, "weight": "w", "holdout": 0.3}),
+        ("payment_method", {"max_depth": 1, "folds": 0}),
+        ("churn", {"max_depth": 0, "folds": 0}),
+        ("churn", {"predictors": [], "folds": 0}),
+    ],
+)
+def test_every_kind_of_study_stays_on_its_slides_in_legible_type(churn, tmp_path, target, options):
+    study = chaid.Study(churn.assign(w=1 + churn.tenure % 3), target, bootstrap=0, **options)
+    study.save(tmp_path / "study.pptx")
+    file = Presentation(tmp_path / "study.pptx")
+    for slide in file.slides:
+        assert min(map(int, slide.element.xpath(".//a:r/a:rPr/@sz"))) >= 1000
+        for shape in slide.shapes:
+            assert shape.left + shape.width <= file.slide_width and shape.top + shape.height <= file.slide_height
+    study.save(tmp_path / "study.xlsx")
+    assert len(sheet_records(openpyxl.load_workbook(tmp_path / "study.xlsx")["Segments"])) == len(study.names)
+
+
+@pytest.mark.parametrize("kind", ["presentation", "template", "blank layouts only"])
+def test_a_template_gives_its_size_and_not_its_slides(churn, tmp_path, kind):
+    own = Presentation()
+    own.slides.add_slide(own.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9).text = "Last year's client"
+    for layout in list(own.slide_layouts) if kind == "blank layouts only" else ():
+        if layout.name != "Blank":
+            own.slide_layouts.remove(layout)
+    own.save(tmp_path / "draft.pptx")
+    main = b"presentationml.template.main" if kind == "template" else b"presentationml.presentation.main"
+    with ZipFile(tmp_path / "own.potx", "w") as archive:
+        for name, part in parts(tmp_path / "draft.pptx").items():
+            archive.writestr(name, part.replace(b"presentationml.presentation.main", main))
+    study = chaid.Study(churn, "churn", max_depth=1, folds=0, bootstrap=0)
+    study.save(tmp_path / "study.pptx", template=tmp_path / "own.potx")
+    file = Presentation(tmp_path / "study.pptx")
+    assert file.slide_width == own.slide_width
+    assert all(shape.left + shape.width <= own.slide_width for slide in file.slides for shape in slide.shapes)
+    assert not any(b"Last year" in part for part in parts(tmp_path / "study.pptx").values())
+    assert file.slides[1].shapes[0].text == "Findings"
+
+
+def test_refusals_name_the_cause_and_leave_no_file(study, tmp_path, monkeypatch):
+    (tmp_path / "notes.pptx").write_text("not slides")
+    with pytest.raises(chaid.DataError, match=r"notes\.pptx: it is not a PowerPoint"):
+        study.save(tmp_path / "study.pptx", template=tmp_path / "notes.pptx")
+    with pytest.raises(chaid.DataError, match=r"absent\.pptx"):
+        study.save(tmp_path / "study.pptx", template=tmp_path / "absent.pptx")
+    monkeypatch.setattr("chaid.reports.slides.MAX_NODES", 5)
+    monkeypatch.setattr("chaid.reports.workbook.MAX_SEGMENTS", 5)
+    for name in ("study.pptx", "study.xlsx"):
+        with pytest.raises(chaid.DataError, match="Lower max_depth"):
+            study.save(tmp_path / name)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.pptx"]
