@@ -27,7 +27,7 @@ def charts(terms: Terms) -> list[Chart]:
 
     made = []
     if tables[0]["gain"].notna().all():
-        whole = f"total {terms.target}" if terms.focus is None else f"all {terms.outcome}"
+        whole = f"the sum of {terms.target}" if terms.focus is None else f"all {terms.outcome}"
         made.append(chart("Gains", f"Share of {whole} reached", [t["gain"] for t in tables], 0.0, x, WHOLE_PERCENT))
         lifts = [table["index"] / 100 for table in tables]
         made.append(chart("Lift", f"Times the overall {terms.measure}", lifts, np.nan, x * 0 + 1, HUNDREDTHS))

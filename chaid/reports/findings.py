@@ -45,7 +45,7 @@ def _reach(terms: Terms) -> Iterator[Finding]:
     top, text, label = table.loc[TOP], terms.format.text, str(table.columns.name)
     if pd.isna(top["gain"]):
         return
-    whole = f"total {terms.target}" if terms.focus is None else f"all cases of {terms.outcome}"
+    whole = f"the sum of {terms.target}" if terms.focus is None else f"those with {terms.outcome}"
     detail = f"Their {terms.measure} is {text(top[key])}, against {text(table[key][100])} overall"
     detail += f": {top['index'] / 100:.1f} times as high." if top["index"] >= 115 else "."
     yield Finding(f"The top {TOP}% of cases hold {top['gain']:.0%} of {whole}.", detail, terms.basis(label))
@@ -66,9 +66,9 @@ def _accuracy(terms: Terms, risk: pd.DataFrame) -> Finding:
         headline = f"The tree's errors cost {text(row['risk'])} a case among {cases}."
         detail, again = f"With no tree they cost {text(row['baseline'])}.", f"they cost {text(trained['risk'])}"
     else:
-        headline = f"The tree is right about {row['accuracy']:.1%} of {cases}."
-        detail = f"Always guessing the most common class is right about {1 - row['baseline']:.1%}."
-        again = f"the tree is right about {trained['accuracy']:.1%}"
+        headline = f"The tree is right for {row['accuracy']:.1%} of {cases}."
+        detail = f"Always guessing the most common class is right for {1 - row['baseline']:.1%}."
+        again = f"the tree is right for {trained['accuracy']:.1%}"
     if label != TRAINING:
         detail += f" On its training rows {again}."
     no_better = bool(row["risk"] > row["baseline"] - row["std_error"])
@@ -122,13 +122,13 @@ def _drivers(terms: Terms, stability: Stability | None) -> Finding:
     importances = tree.importances().drop(first.name).sort_values(ascending=False)
     others = [terms.title(str(name)) for name in importances.index[importances > 0][:3]]
     chosen = (split is not None and split.edited) or tree.settings.first_split is not None
-    headline = f"The analyst chose to divide by {first.title} first." if chosen else ""
+    headline = f"The analyst chose to divide by {terms.title(first.name)} first." if chosen else ""
     detail = f"Below it, most is added by {joined(others)}." if others else "The tree uses no other column."
     if stability is not None and not chosen:
         share = stability.predictors["first_split"][first.name]
-        detail += f" It came first in {WHOLE_PERCENT.text(share)} of {stability.draws:,} trees grown on resamples."
+        detail = f"It came first in {WHOLE_PERCENT.text(share)} of the trees grown on resamples. {detail}"
     detail += " These are associations, and need not be causes."
-    return Finding(headline or f"The clearest divide is by {first.title}.", detail, terms.basis(TRAINING))
+    return Finding(headline or f"The clearest divide is by {terms.title(first.name)}.", detail, terms.basis(TRAINING))
 
 
 def _profit(terms: Terms, segments: pd.DataFrame) -> Iterator[Finding]:

@@ -46,7 +46,7 @@ def segments(terms: Terms, frame: pd.DataFrame) -> Table:
     note = (
         f"Ranked by the {measure} of {terms.outcome}. An index of 100 is the {measure} among all cases. The segments "
         f"were chosen for differing on the training rows, so expect new cases to give less extreme {measure}s than "
-        "these, by more than the intervals allow for."
+        "these. The intervals do not allow for that."
     )
     basis = "Training rows" + (", but for the hold-out columns" if "holdout_n" in frame else "")
     return Table.of("Segments", frame, columns, basis, note)

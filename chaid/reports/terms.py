@@ -6,6 +6,7 @@ from functools import cached_property
 from chaid.encoding.variable import Variable
 from chaid.reports.parts import PERCENT, THOUSANDTHS, Format
 from chaid.study.evidence import TRAINING
+from chaid.study.names import plain_title
 from chaid.study.study import Study
 from chaid.tree.wording import EMPTY
 
@@ -16,7 +17,7 @@ class Terms:
 
     @property
     def target(self) -> str:
-        return self.study.tree.target.variable.title
+        return plain_title(self.study.tree.target.variable)
 
     @property
     def focus(self) -> str | None:
@@ -57,7 +58,7 @@ class Terms:
         return {variable.name: variable for variable in self.study.profiled}
 
     def title(self, column: str) -> str:
-        return self.variables[column].title
+        return plain_title(self.variables[column])
 
     def basis(self, label: str) -> str:
         """One of the study's labels for a set of cases, as a caption."""

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import replace
 
-from chaid.encoding.values import parsed
 from chaid.encoding.variable import Variable
 from chaid.tree.conditions import Condition
 from chaid.tree.tree import Tree
@@ -12,14 +11,15 @@ from chaid.tree.wording import MISSING, branch_label, category_names, phrase
 MOST_PARTS = 4
 LONGEST_TITLE, LONGEST_VALUE = 24, 32
 # Answers that mean nothing without their question.
-VAGUE = {"none", "other", "true", "false", "high", "medium", "small", "large", "unknown", "never", "often", "good"}
+VAGUE = {"yes", "low", "mid", "n/a", "all", "off", "new", "old", "bad", "some", "many", "few", "maybe", "average"}
+VAGUE |= {"none", "other", "true", "false", "high", "medium", "small", "large", "unknown", "never", "often", "good"}
 VAGUE |= {"poor", "fair", "excellent", "agree", "disagree", "neutral", "always", "sometimes", "major", "minor"}
 
 
 def segment_names(tree: Tree) -> dict[int, str]:
     used = {variable.name: variable for variable in tree.routes.variables}.values()
     columns_with = Counter(name for variable in used for name in variable.category_names)
-    plain = {variable: _plainly_titled(variable) for variable in tree.routes.variables}
+    plain = {v: replace(v, label=clipped(plain_title(v), LONGEST_TITLE)) for v in tree.routes.variables}
     names = {}
     for leaf in tree.leaves:
         parts = [_part(replace(c, variable=plain[c.variable]), columns_with) for c in tree.rule(leaf.number)]
@@ -34,8 +34,8 @@ def clipped(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1].rstrip(" ,") + "…"
 
 
-def _plainly_titled(variable: Variable) -> Variable:
-    return replace(variable, label=clipped(variable.label or variable.name.replace("_", " "), LONGEST_TITLE))
+def plain_title(variable: Variable) -> str:
+    return variable.label or variable.name.replace("_", " ")
 
 
 def _part(condition: Condition, columns_with: Counter[str]) -> str:
@@ -50,7 +50,7 @@ def _part(condition: Condition, columns_with: Counter[str]) -> str:
         label, values = f"not {others[0]}", others
     label = clipped(label, LONGEST_VALUE)
     stands_alone = variable.kind == "text" and all(
-        len(value) > 3 and value.lower() not in VAGUE and columns_with[value] == 1 and parsed(value, "number") is None
+        len(value) > 2 and value.lower() not in VAGUE and columns_with[value] == 1 and value[0].isalpha()
         for value in values
     )
     return label if stands_alone and not variable.ordered else f"{variable.title}: {label}"

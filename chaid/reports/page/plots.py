@@ -9,7 +9,7 @@ from chaid.reports.content import Content
 from chaid.reports.parts import Chart, Format
 
 WIDTH, HEIGHT, TOP, RIGHT, BOTTOM = 380, 270, 10, 362, 226
-CHARACTER_WIDTH = 7
+CHARACTER_WIDTH = 8
 FULL_SHADE = 0.5  # the difference in share at which a profile's cell is darkest
 
 

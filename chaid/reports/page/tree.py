@@ -8,7 +8,7 @@ import numpy as np
 from chaid.diagram.cards import Cards
 from chaid.reports.content import Content
 from chaid.study.measures import Response
-from chaid.study.names import clipped
+from chaid.study.names import clipped, plain_title
 from chaid.study.profiles import is_identifying
 from chaid.tree.conditions import branch_conditions
 from chaid.tree.nodes import Node, Split
@@ -47,7 +47,7 @@ class TreeView:
         if node.parent is None:
             return "", "All cases"
         condition = self.tree.branch(node.number)
-        return condition.variable.title, clipped(branch_label(condition, most=4), LONGEST_BRANCH)
+        return plain_title(condition.variable), clipped(branch_label(condition, most=4), LONGEST_BRANCH)
 
     def rule(self, number: int, most: int | None = None) -> str:
         return rule_text(self.tree.rule(number), most)
@@ -79,7 +79,7 @@ class TreeView:
         best = node.candidates.ranking(self.tree.settings.select_by)[:MOST_CANDIDATES]
         return [
             Candidate(
-                split.variable.title,
+                plain_title(split.variable),
                 self._groups(split),
                 f"{split.statistic:,.1f}".replace("inf", "∞"),
                 p_text(split.log_p).removeprefix("p ").removeprefix("= "),
