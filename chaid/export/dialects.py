@@ -30,7 +30,7 @@ class Dialect:
     boolean: str = "CAST({0} AS BOOLEAN)"
     date: str = "CAST({0} AS TIMESTAMP)"
     duration: str = "CAST({0} AS DOUBLE)"  # seconds, where the engine has no type for it
-    is_nan: str | None = "{0} = CAST('NaN' AS DOUBLE)"
+    is_nan: str | None = "{0} = CAST('NaN' AS DOUBLE)"  # must give NULL for NULL, which Spark's ISNAN does not
 
     # Writing a value
     truth: tuple[str, str] = ("FALSE", "TRUE")
@@ -194,7 +194,6 @@ _ALL = [
         date="IF(TYPEOF({0}) = 'timestamp', CAST({0} AS TIMESTAMP), "
         "CAST(CONCAT(CAST(CAST({0} AS TIMESTAMP_NTZ) AS STRING), 'Z') AS TIMESTAMP))",
         duration="{0}",
-        is_nan="ISNAN({0})",
         timestamp="CAST('{0}' AS TIMESTAMP_NTZ)",
         date_bound="CAST('{0}Z' AS TIMESTAMP)",
         interval="INTERVAL '{0}' SECOND",

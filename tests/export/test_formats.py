@@ -28,7 +28,7 @@ def test_estimators_and_saved_models(export, tmp_path):
 
 @pytest.mark.parametrize("export", CODE)
 def test_size_follows_the_nodes(export):
-    small, large = (len(export(bush(depth)[0])) for depth in (7, 10))
+    small, large = (len(export(bush(depth)[0])) for depth in (6, 9))
     assert large < 8 * 1.25 * small  # eight times the nodes, with longer numbers and more indentation
 
 

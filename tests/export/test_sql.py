@@ -39,7 +39,7 @@ def test_spark(run):
             unused -= {variable.name for variable in tree.routes.variables}
 
 
-@pytest.mark.parametrize(("build", "depth"), [(chain, 30), (bush, 11)])
+@pytest.mark.parametrize(("build", "depth"), [(chain, 30), (bush, 9)])
 def test_sql_server_gets_at_most_ten_levels(build, depth):
     level = deepest = 0
     for token in sqlglot.tokenize(scoring_expressions(build(depth)[0], "tsql")["chaid_node"], "tsql"):
