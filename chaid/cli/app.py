@@ -10,7 +10,6 @@ import chaid
 from chaid.cli import console, options, syntax
 from chaid.cli.declaring import Group, read_config, values_of
 from chaid.cli.help import GroupedHelp
-from chaid.cli.startup import load_kernels_lightly
 
 USAGE_ERROR = 2
 
@@ -77,7 +76,6 @@ def add_command(name: str, summary: str, examples: str, own: dict[str, Any], gro
     def command(config: str | None, **typed: Any) -> None:
         kept = {} if config is None else read_config(syntax.path(config), options.EVERY_OPTION)
         values = {key: values_of(group, typed, kept) for key, group in groups.items()}
-        load_kernels_lightly()
         import_module(f"chaid.cli.{name}").run(**{key: typed[key] for key in own}, **values)
 
     def parameter(key: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from chaid import compiled
+from chaid.compiled import threads as compiled
 from chaid.growing import grower
 from chaid.tree.model_file import to_json
 from tests.frames import TARGETS, assert_same_tree, fit, random_frame

@@ -1,32 +1,16 @@
-"""How loops are compiled, and how they are spread over threads."""
+"""Spread work over threads, where there is enough of it."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar, cast
+from typing import TypeVar
 
 import numba
-from numba.extending import register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Starting threads costs about as much as this many simple steps.
 STEPS_WORTH_THREADS = 1_000_000
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL, and is cached on disk where that is possible."""
-    options: dict[str, Any] = {"nogil": True, "_nrt": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # Numba found no folder that it may write to
-        return cast(Function, numba.njit(**options)(function))
-
-
-def step(function: Function) -> Function:
-    """Compile a function into the kernels that call it. It may not allocate, which spares it reference counting."""
-    return cast(Function, register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
 def most_threads() -> int:

@@ -1,0 +1,26 @@
+"""The two kinds of compiled function."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+from chaid.compiled.cache import KernelCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk where that is possible."""
+    options: dict[str, Any] = {"nogil": True, "_nrt": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # Numba found no folder that it may write to
+        compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """Compile a function into the kernels that call it. It may not allocate, which spares it reference counting."""
+    return cast(Function, register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function))
