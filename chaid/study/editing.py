@@ -39,8 +39,10 @@ class Draft:
         self.grower = Grower(sample, tree.settings)
 
     def prune(self) -> None:
-        if self.node.split is not None:
-            self.node.split, self.node.children, self.node.stop = None, (), Stop.PRUNED
+        # The splits further down go too, so that routing meets no fork that the root cannot reach.
+        for node in self._below(self.node):
+            if node.split is not None:
+                node.split, node.children, node.stop = None, (), Stop.PRUNED
 
     def split(self, predictor: str, groups: Any, cuts: Sequence[Any] | None) -> None:
         if groups is not None and cuts is not None:

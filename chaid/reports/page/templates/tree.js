@@ -52,7 +52,10 @@ function fitting(side, room) {
 
 function fit() {
   const tallest = parseFloat(getComputedStyle(viewport).maxHeight);
-  zoomTo(Math.min(1, fitting("width", viewport.clientWidth), fitting("height", tallest - 8)));
+  // Borders and lines of text keep to whole pixels, so the tree does not shrink quite in proportion.
+  for (let pass = 0; pass < 3; pass++) {
+    zoomTo(Math.min(1, fitting("width", viewport.clientWidth), fitting("height", tallest * 0.95)));
+  }
 }
 
 const tools = {

@@ -1,0 +1,94 @@
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.weightstats import DescrStatsW
+
+import chaid
+
+
+def test_segments_and_gains_match_the_rows(customers):
+    study = chaid.Study(customers, "churn", exclude="w")
+    assert study.tree.to_frame().equals(chaid.grow(customers, "churn", exclude="w").to_frame())
+    rows = (customers.churn == "Yes").groupby(study.tree.apply(customers)).agg(["size", "sum", "mean"])
+    rows = rows.sort_values("mean", ascending=False, kind="stable")
+    segments, gains = study.segments(), study.gains()
+    assert segments.index.tolist() == rows.index.tolist() and segments.name.is_unique
+    low, high = proportion_confint(rows["sum"], rows["size"], method="wilson")
+    overall = rows["sum"].sum() / 3000
+    expected = [
+        rows["size"],
+        rows["mean"],
+        low,
+        high,
+        100 * rows["mean"] / overall,
+        rows["sum"].cumsum() / overall / 3000,
+    ]
+    found = segments[["n", "response", "low", "high", "index", "cumulative_gain"]]
+    assert pytest.approx(np.array(expected)) == found.to_numpy().T
+    assert gains.gain_n.tolist() == rows["sum"].tolist()
+    assert gains.cumulative_response.tolist() == pytest.approx((rows["sum"].cumsum() / rows["size"].cumsum()).tolist())
+
+
+def test_intervals_of_means_are_students(customers):
+    study = chaid.Study(customers, "monthly_charges", exclude="w")
+    segments = study.segments()
+    for node, values in customers.monthly_charges.groupby(study.tree.apply(customers)):
+        assert segments.loc[node, ["low", "high"]].tolist() == pytest.approx(DescrStatsW(values).tconfint_mean())
+
+
+@pytest.mark.parametrize("continuous", [False, True])
+def test_weighted_intervals_hold_their_level(continuous):
+    """Each of 1,000 segments is a sample in which the cases that weigh more also respond more."""
+    random = np.random.default_rng(0)
+    heavy = random.random(200_000) < 0.25
+    y = (
+        random.normal(np.where(heavy, 0.5, 0.2), 1 + heavy)
+        if continuous
+        else random.random(200_000) < 0.2 + 0.3 * heavy
+    )
+    frame = pd.DataFrame({"y": y, "w": 1 + 5 * heavy, "x": np.arange(200_000) // 200})
+    study = chaid.Study(frame, "y", weight="w", max_depth=0).split(0, "x", cuts=np.arange(999))
+    segments = study.segments()
+    assert ((segments.low < 0.4) & (segments.high > 0.4)).mean() == pytest.approx(0.95, abs=0.02)
+
+
+def test_profit_and_where_to_stop(customers):
+    study = chaid.Study(customers, "churn", exclude="w", revenue={"Yes": 50, "No": 2}, expense=15)
+    profit = pd.Series(np.where(customers.churn == "Yes", 35, -13)).groupby(study.tree.apply(customers))
+    table = study.profits()
+    assert table.profit.tolist() == pytest.approx(sorted(profit.mean(), reverse=True))
+    assert table.roi.tolist() == pytest.approx((table.profit / 15).tolist())
+    assert table.cumulative_profit.idxmax() == table.index[table.contact][-1]
+    assert study.gains("percentile").total_profit[100] == pytest.approx(profit.sum().sum())
+    spend = chaid.Study(customers, "monthly_charges", exclude="w", revenue=0.5, expense=30).segments()
+    assert spend.profit.tolist() == pytest.approx((spend["mean"] / 2 - 30).tolist())
+
+
+def test_profiles_match_a_crosstab(customers):
+    study = chaid.Study(customers, "churn", weight="w", predictors=["contract", "tenure"], profile="payment_method")
+    leaves = study.tree.apply(customers)
+    expected = pd.crosstab(leaves, customers.payment_method, customers.w, aggfunc="sum", normalize="index")
+    found = study.profile().xs("payment_method", level="column").share.unstack()
+    assert found.loc[expected.index, expected.columns].to_numpy() == pytest.approx(expected.to_numpy())
+    assert study.profile("monthly_charges").groupby("node").share.agg(["size", "sum"]).to_numpy() == pytest.approx(
+        np.tile([5, 1], (len(expected), 1))
+    )
+
+
+def test_profile_scores_are_adjusted_residuals(customers):
+    from statsmodels.stats.contingency_tables import Table
+
+    study = chaid.Study(customers, "churn", predictors=["contract"])
+    expected = Table(pd.crosstab(study.tree.apply(customers), customers.partner)).standardized_resids
+    assert study.profile("partner").z.unstack().sort_index().to_numpy() == pytest.approx(np.asarray(expected))
+
+
+def test_profiles_name_nobody(customers):
+    customers["email"] = [f"person{at // 2}@example.org" for at in range(3000)]
+    customers["job"] = ["Mayor", *["Clerk", "Nurse"] * 1499, "Bishop"]
+    study = chaid.Study(customers, "churn", max_depth=0)
+    assert "email" not in study.profile().index.get_level_values("column")
+    assert study.profile("job").index.get_level_values("category").tolist() == ["Clerk", "Nurse", "(all others)"]
+    with pytest.raises(chaid.DataError, match="may be ids"):
+        study.profile("email")

@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import chaid
+
+
+def test_a_study_does_not_change_with_the_frame(customers):
+    expected = chaid.Study(customers.copy(), "churn", weight="w", folds=3)
+    tenure = customers.tenure.to_numpy(float, copy=True)
+    frame = pd.DataFrame({**customers, "tenure": tenure}, copy=False)
+    study = chaid.Study(frame, "churn", weight="w", folds=3)
+    tenure[:] = 1
+    frame.loc[:, "churn"] = "No"
+    assert study.risk().equals(expected.risk())
+    assert study.split(0, "tenure", cuts=9).segments().equals(expected.split(0, "tenure", cuts=9).segments())
+
+
+@pytest.mark.parametrize("target", ["churn", "monthly_charges"])
+@pytest.mark.parametrize("validation", [{"folds": 2}, {"holdout": 0.3}, {"holdout": {"partner": "Yes"}}])
+def test_a_streamed_file_gives_the_same_study(customers, tmp_path, validation, target):
+    customers = customers[["churn", "monthly_charges", "tenure", "contract", "partner", "female", "w"]]
+    customers.to_parquet(tmp_path / "rows.parquet")
+    settings = {"weight": "w", "exclude": "female", "profile": "female", "max_depth": 2, **validation}
+    memory = chaid.Study(customers, target, **settings)
+    streamed = chaid.Study(tmp_path / "rows.parquet", target, engine="stream", **settings)
+    for view in (
+        chaid.Study.risk,
+        chaid.Study.profile,
+        lambda study: study.stability(2).segments,
+        lambda study: study.split(0, "tenure", cuts=20).segments(),
+    ):
+        pd.testing.assert_frame_equal(view(streamed), view(memory))
+    with pytest.raises(chaid.SettingError, match="needs the rows in memory"):
+        streamed.compare()
+
+
+def test_polars_gives_the_same_study(customers):
+    assert chaid.Study(pl.from_pandas(customers), "churn").risk().equals(chaid.Study(customers, "churn").risk())
+
+
+def test_the_default_focus():
+    def focus(values):
+        return chaid.Study(pd.DataFrame({"y": values, "x": np.arange(len(values))}), "y").focus
+
+    assert focus(["Yes", "Yes", "No"]) == "Yes"
+    assert focus(["Left", "Stayed", "Stayed"]) == "Left"
+    assert focus(pd.Categorical(["low", "top", "top"], ["low", "top"], ordered=True)) == "top"
+    assert focus([0.5, 1.5, 2]) is None
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"focus": "Maybe"}, "The choices are 'No', 'Yes'"),
+        ({"target": "tenure", "focus": 1}, "is continuous"),
+        ({"fold": 5}, "Did you mean 'folds'"),
+        ({"folds": 1}, "2 or more"),
+        ({"holdout": 30}, "share between 0 and 1"),
+        ({"holdout": 0.3, "folds": 5}, "not both"),
+        ({"holdout": "partnr"}, "Did you mean 'partner'"),
+        ({"profile": ["partnr"]}, "Did you mean 'partner'"),
+        ({"revenue": {"Maybe": 1}}, "The choices are 'No', 'Yes'"),
+        ({"revenue": "ten"}, "must be a number"),
+        ({"expense": 1}, "needs revenue"),
+        ({"seed": -1}, "whole number"),
+    ],
+)
+def test_bad_options(customers, given, message):
+    with pytest.raises(chaid.ChaidError, match=message):
+        chaid.Study(customers, **{"target": "churn", **given})
