@@ -8,7 +8,7 @@ import pandas as pd
 import chaid
 
 HEADER = (
-    "| Target | Weights | False splits | The same, weights as counts | False splits, 5 levels | Planted segment found |\n"
+    "| Target | Weights | False splits | With weights as counts | With 5 levels | Planted segment found |\n"
     "|---|---|---|---|---|---|"
 )
 ROWS, RUNS = 1_000, 3_000
@@ -17,7 +17,7 @@ DESIGNS = ("equal", "log-normal", "population scale", "oversampled group", "over
 
 
 def survey(random: np.random.Generator, design: str, levels: int, effect: float) -> pd.DataFrame:
-    """A sample from a population in which `x` moves `outcome` only by `effect`, with the weights that undo its design."""
+    """A weighted sample from a population in which `x` moves `outcome` only by `effect`."""
     x = random.integers(levels, size=8 * ROWS)
     outcome = random.normal(size=8 * ROWS) + effect * (x == 0)
     boosted = {

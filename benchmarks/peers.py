@@ -1,5 +1,6 @@
 """One adapter for each peer, set to solve the same problem as chaid's defaults: depth 3, and 50 rows in a leaf."""
 
+import warnings
 from typing import Any
 
 import pandas as pd
@@ -13,15 +14,21 @@ def lightgbm_tree(X: pd.DataFrame, y: Any, depth: int = 3, objective: str = "bin
     return lightgbm.train(parameters | {"verbose": -1}, lightgbm.Dataset(X, y), num_boost_round=1)
 
 
-def incumbent_tree(X: pd.DataFrame, y: pd.Series, depth: int = 3) -> Any:
+def incumbent_tree(X: pd.DataFrame, y: pd.Series, scales: dict[str, str] | None = None, least: int = 50) -> Any:
     """The package CHAID 5.5.1, given integer codes, on which it is fastest. `as_codes` makes them."""
-    import CHAID
+    with warnings.catch_warnings(action="ignore"):  # it warns of its optional drawing libraries, and of empty cells
+        import CHAID
 
-    sizes = {"min_parent_node_size": 100, "min_child_node_size": 50}
-    tree = CHAID.Tree.from_pandas_df(
-        X.assign(target=y), dict.fromkeys(X, "nominal"), "target", max_depth=depth, **sizes
-    )
-    tree.build_tree()
+        tree = CHAID.Tree.from_pandas_df(
+            X.assign(target=y),
+            scales or dict.fromkeys(X, "nominal"),
+            "target",
+            max_depth=3,
+            min_parent_node_size=2 * least,
+            min_child_node_size=least,
+            dep_variable_type="continuous" if y.dtype == float else "categorical",
+        )
+        tree.build_tree()
     return tree
 
 

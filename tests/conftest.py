@@ -4,6 +4,16 @@ import sys
 
 import pytest
 
+os.environ.setdefault("SCIPY_ARRAY_API", "1")  # one of scikit-learn's checks skips without it
+
+
+def pytest_sessionfinish(session):
+    """Where every outside program is meant to be installed, a skipped test is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CHAID_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, which CHAID_NO_SKIPS forbids.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):

@@ -1,0 +1,48 @@
+"""The examples of the README and the manual run, each page in an empty folder."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import chaid
+from chaid.settings import SETTING_NAMES
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def script_of(page):
+    """The page's Python blocks and its `chaid` commands, in order, as one program."""
+    lines = []
+    for language, block in re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL):
+        if language == "python":
+            lines.append(block)
+        else:
+            for arguments in re.findall(r"(?:^|\.venv/bin/)chaid (.*)", block.replace("\\\n", ""), re.MULTILINE):
+                command = f'"{sys.executable}" -m chaid {arguments}'
+                lines.append(f"__import__('subprocess').run({command!r}, shell=True, check=True)")
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path):
+    (tmp_path / "page.py").write_text(script_of(page), "utf-8")
+    environment = os.environ | {"MPLBACKEND": "agg", "PYTHONUTF8": "1"}
+    result = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_reference_has_every_public_name_and_setting():
+    reference = (ROOT / "docs/api.md").read_text("utf-8")
+    assert [name for name in (*chaid.__all__, *SETTING_NAMES) if f"`{name}" not in reference] == []
+    assert all(callable(getattr(chaid, name)) for name in chaid.__all__)
