@@ -48,7 +48,7 @@ def run() -> Iterator[Row]:
             return subprocess.run([*map(str, words)], env=environment, check=True, capture_output=True).stdout.decode()
 
         def timed(*words: object) -> float:
-            return seconds(lambda: output(*words), budget=10 if "fit" in words or "-c" in words else 1)
+            return seconds(lambda: output(*words), budget=10)
 
         small, large, model = folder / "small.csv", folder / "large.csv", folder / "model.json"
         _write(small, 1_000)
@@ -66,7 +66,7 @@ def run() -> Iterator[Row]:
             for copies in (4, 1):
                 write(pa.concat_tables([table] * copies), source)
                 peaks.append(float(output(*python, PEAK, *CHAID, "predict", model, source, "--out", scored)))
-            yield Row(f"`chaid predict`, 4,000,000 rows of {suffix}", peaks[0], "1,000,000 rows", peaks[1], 0.8, "MB")
+            yield Row(f"`chaid predict`, 4,000,000 rows of {suffix}", peaks[0], "1,000,000 rows", peaks[1], unit="MB")
 
 
 def _write(path: Path, rows: int) -> pa.Table:
