@@ -12,6 +12,8 @@ from pptx import Presentation
 import chaid
 from tests.reports.office import converted
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*extension is not supported")  # openpyxl, on the data bars
+
 ODD = ["=SUM(A1)", "<r>x</r>", "a & b <c>", "http://localhost/", "bell\x07 😀"]
 
 

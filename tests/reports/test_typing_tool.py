@@ -28,6 +28,8 @@ def cases(folder):
     tree = chaid.grow(churn, target="churn")
     rows = churn.groupby(tree.apply(churn)).head(1).iloc[::2].astype(object).to_dict("records")
     yield "churn", tree, [*rows, rows[0] | {"contract": "Weekly"}, rows[1] | {"tenure": None}, dict.fromkeys(rows[0])]
+    study = chaid.Study(churn, "churn", predictors=["tenure"], max_depth=1, folds=0)
+    yield "by hand", study.split(2, "tenure", cuts=[3.5]).tree, [{"tenure": months} for months in (0, 3.5, 4, 70)]
     long = pd.DataFrame({"x": [f"area {at % 400}" for at in range(8000)], "y": [at % 400 % 3 for at in range(8000)]})
     labels = {"x": {1: "North", 2: "South", 9: "Refused"}}
     coded = pd.DataFrame({"x": [1.0] * 90 + [2.0] * 70 + [9.0] * 60, "y": ["a"] * 90 + ["b"] * 70 + ["c"] * 60})
@@ -81,7 +83,7 @@ def typed(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "name", ["churn", "odd", "edges", "dates", "durations", "flags", "long", "coded", "amounts", "root"]
+    "name", ["churn", "by hand", "odd", "edges", "dates", "durations", "flags", "long", "coded", "amounts", "root"]
 )
 def test_the_formulas_reach_the_leaf_that_the_tree_does(typed, name):
     tree, _, results = typed[name]

@@ -7,6 +7,8 @@ from typing import Any
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_LABEL_POSITION, XL_TICK_MARK
 from pptx.enum.dml import MSO_LINE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from chaid.diagram import palette
@@ -17,6 +19,11 @@ from chaid.reports.parts import Chart
 from chaid.reports.slides.deck import SMALLEST, Box, Deck, Run, add_text, paint, rgb, write
 
 BAR_ROOM, CAPTION = 19, 32  # points
+# Where the bars go, so that the names have room and every slide has the same scale.
+RIGHT_HALF = (
+    f'<c:layout {nsdecls("c")}><c:manualLayout><c:layoutTarget val="inner"/><c:xMode val="edge"/><c:yMode val="edge"/>'
+    '<c:x val="0.51"/><c:y val="0.01"/><c:w val="0.48"/><c:h val="0.98"/></c:manualLayout></c:layout>'
+)
 
 
 def add_segment_bars(deck: Deck, content: Content) -> None:
@@ -39,6 +46,7 @@ def add_segment_bars(deck: Deck, content: Content) -> None:
         data.add_series(content.measure.capitalize(), values[start : start + each])
         box = area._replace(height=min(area.height, 50 * len(shown) + 20))
         chart = _add_chart(slide, XL_CHART_TYPE.BAR_CLUSTERED, box, data, size, "Segments")
+        chart._chartSpace.xpath(".//c:plotArea")[0].insert(0, parse_xml(RIGHT_HALF))
         chart.has_title = chart.has_legend = False
         chart.category_axis.reverse_order = True
         _style_axis(chart.category_axis)

@@ -51,7 +51,7 @@ class Deck:
     def __init__(self, template: str | os.PathLike[str] | None = None) -> None:
         self.file = _own_look() if template is None else _emptied(template)
         # Text is measured as Arial, and a template's font may be wider.
-        self.font_allowance = 1.0 if template is None else 1.12
+        self.font_allowance = 1.0 if template is None else 1.18
         self.cover_ink = palette.PAPER if template is None else None
         layouts = [layout for master in self.file.slide_masters for layout in master.slide_layouts]
         self.layout = min(layouts, key=_clutter)

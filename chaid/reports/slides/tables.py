@@ -88,7 +88,7 @@ def _widths(deck: Deck, table: Table, texts: list[list[str]], size: int) -> list
         least.append(max(words, min(widest(lines), 130) if column.format == TEXT else widest(lines)))
         wanted.append(max(least[-1], min(widest(lines), deck.body.width)))
     if sum(wanted) <= deck.body.width:
-        return [width + (deck.body.width - sum(wanted)) / len(wanted) for width in wanted]
+        return [width * deck.body.width / sum(wanted) for width in wanted]
     if sum(least) >= deck.body.width:
         return [width * deck.body.width / sum(least) for width in least]
     part = (deck.body.width - sum(least)) / (sum(wanted) - sum(least))

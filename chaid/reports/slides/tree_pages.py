@@ -75,15 +75,15 @@ class Planner:
             Run(self._figure(node, room, size), True, palette.INK),
         )
         tab, space = Run("\t"), Run("  ")
-        count = len(lines)
+        count, below = len(lines), self._split_runs(node, room, style)
         if not style.roomy and count == 1 and self._fit([heading, base, figure], room, size):
             paragraphs = [[heading, tab, base, space, figure]]
         elif self._fit([base, figure], room, size):
             paragraphs = [[heading], [base, tab, figure]]
         else:
-            paragraphs = [[heading], [base], [figure]]
+            paragraphs, below = [[heading]], [base, figure, *below]
         count += len(paragraphs) - 1
-        for run in [*self._split_runs(node, room, style), *([Run(pointer, True, palette.ACCENT)] if pointer else [])]:
+        for run in [*below, *([Run(pointer, True, palette.ACCENT)] if pointer else [])]:
             text, taken = self.deck.fitted(run.text, room, size, 3 if style.roomy else 2, run.bold)
             paragraphs.append([run._replace(text=text)])
             count += taken

@@ -37,6 +37,7 @@ def _write_chart(sheet: Sheet, chart: Chart, left: int) -> None:
     # Names are given as cells, since XlsxWriter takes some texts for formulas.
     drawn.set_x_axis({**axis, "name": [name, first - 1, left], "min": 0, "max": 1, "num_format": "0%"})
     grid = {"visible": True, "line": {"color": palette.TRACK}}
+    axis |= {"num_format": chart.format.excel}
     drawn.set_y_axis({**axis, "name": [name, FIGURES, left], "major_gridlines": grid, "max": ceiling(chart)})
     drawn.set_legend({"position": "bottom"})
     drawn.set_size({"width": COLUMNS * COLUMN_PIXELS - 20, "height": 400})

@@ -9,6 +9,7 @@ from chaid.diagram import palette
 from chaid.diagram.cards import MOST_IN_KEY
 from chaid.encoding.variable import Variable
 from chaid.errors import DataError
+from chaid.reports.parts import Format
 from chaid.reports.workbook.answers import INVALID, choices, code_formula
 from chaid.reports.workbook.cells import BODY, HEADER, MAX_ROWS, NOTE, TITLE, Sheet, height_for
 from chaid.tree.tree import Tree
@@ -170,7 +171,7 @@ class TypingTool:
         formula = f'=IF({uses}=0,"{NOT_NEEDED}",IF(LEN(B{row + 1})=0,"{BLANK}",{status}))'
         splits = (self.tree.nodes[step].split for step in self.path)
         is_asked = any(split and split.variable in variables for split in splits)
-        self.tool.formula(row, 2, formula, BLANK if is_asked else NOT_NEEDED, **BODY, **NOTE, indent=1)
+        self.tool.formula(row, 2, formula, BLANK if is_asked else NOT_NEEDED, **BODY, **NOTE, align="left", indent=1)
         needs_work = f'=AND(C{row + 1}<>"{NEEDED}",C{row + 1}<>"{NOT_NEEDED}")'
         alert = self.tool.book.add_format({"font_color": palette.CAUTION})
         self.tool.raw.conditional_format(row, 2, row, 2, {"type": "formula", "criteria": needs_work, "format": alert})
@@ -185,7 +186,8 @@ def _results(tree: Tree, names: Mapping[int, str], focus: int | None) -> list[tu
         ("Rule", [None if node.split else rule_text(tree.rule(node.number), most=8) for node in nodes], "General"),
     ]
     if tree.target.continuous:
-        return [*results, (f"Mean of {title}", tree.predictions.tolist(), "General")]
+        pattern = Format.for_size(nodes[0].std or abs(nodes[0].mean)).excel
+        return [*results, (f"Mean of {title}", tree.predictions.tolist(), pattern)]
     results.append((f"Predicted {title}", [prediction_text(tree, node) for node in nodes], "General"))
     for at, name in enumerate(tree.target.variable.category_names):
         if at == focus or len(tree.classes) <= MOST_IN_KEY:
