@@ -92,26 +92,28 @@ class MemorySample:
     def _rebinned(self, variable: Variable, weights: Weights, bins: int) -> Variable:
         if variable.name not in self._known:
             values = self.floats(variable)
-            order = np.argsort(values)
-            self._known[variable.name] = _Sorted(values, order, values[order])
-        _, order, in_order = self._known[variable.name]
-        return replace(variable, bin_edges=sorted_edges(*_running(in_order, order, weights.combined), bins))
+            distinct, ranks = np.unique(values, return_inverse=True)
+            self._known[variable.name] = _Ranked(values, distinct, ranks.astype(np.uint32))
+        _, distinct, ranks = self._known[variable.name]
+        return replace(variable, bin_edges=sorted_edges(*_running(distinct, ranks, weights.combined), bins))
 
 
-class _Sorted(NamedTuple):
+class _Ranked(NamedTuple):
     values: np.ndarray
-    order: np.ndarray
-    in_order: np.ndarray
+    distinct: np.ndarray  # sorted
+    ranks: np.ndarray  # each row's place in `distinct`
 
 
 @kernel
-def _running(in_order: np.ndarray, order: np.ndarray, weights: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted values that have any weight, and the weight before each."""
-    values, running = np.empty(len(order)), np.empty(len(order) + 1)
+def _running(distinct: np.ndarray, ranks: np.ndarray, weights: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values that have any weight, and the weight before each."""
+    values, running = np.empty(len(distinct)), np.zeros(len(distinct) + 1)
+    for row in range(len(ranks)):
+        running[ranks[row]] += weights[row]
     count, total = np.uint64(0), 0.0
-    for at in range(len(order)):
-        weight = weights[np.uint64(order[at])]
-        values[count], running[count] = in_order[at], total
+    for at in range(len(distinct)):
+        weight = running[at]
+        values[count], running[count] = distinct[at], total
         total += weight
         count += np.uint64(weight > 0)
     running[count] = total

@@ -1,5 +1,6 @@
 """All that a deliverable says, in no particular format. It holds sums and sentences, and no rows of the data."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -107,7 +108,7 @@ def _traits(terms: Terms, profile: pd.DataFrame, nodes: list[int]) -> dict[int, 
         telling.index, telling["share"], telling["overall"], strict=True
     ):
         # Several columns often repeat one answer, such as "no internet service", for the very same cases.
-        is_echo = any(trait[1:] == (category, share, overall) for trait in traits[node])
+        is_echo = any(t.category == category and math.isclose(t.overall, overall) for t in traits[node])
         if column not in spoken[node] and len(traits[node]) < MOST_TRAITS and not is_echo:
             spoken[node].add(column)
             traits[node].append(Trait(terms.title(column), category, share, overall))

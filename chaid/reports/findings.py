@@ -120,15 +120,15 @@ def _drivers(terms: Terms, stability: Stability | None) -> Finding:
     tree = terms.study.tree
     first, split = tree.routes.variables[0], tree.nodes[0].split
     importances = tree.importances().drop(first.name).sort_values(ascending=False)
-    others = [terms.title(str(name)) for name in importances.index[importances > 0][:3]]
+    others = [terms.mention(str(name)) for name in importances.index[importances > 0][:3]]
     chosen = (split is not None and split.edited) or tree.settings.first_split is not None
-    headline = f"The analyst chose to divide by {terms.title(first.name)} first." if chosen else ""
+    headline = f"The analyst chose to divide by {terms.mention(first.name)} first." if chosen else ""
     detail = f"Below it, most is added by {joined(others)}." if others else "The tree uses no other column."
     if stability is not None and not chosen:
         share = stability.predictors["first_split"][first.name]
         detail = f"It came first in {WHOLE_PERCENT.text(share)} of the trees grown on resamples. {detail}"
     detail += " These are associations, and need not be causes."
-    return Finding(headline or f"The clearest divide is by {terms.title(first.name)}.", detail, terms.basis(TRAINING))
+    return Finding(headline or f"The clearest divide is by {terms.mention(first.name)}.", detail, terms.basis(TRAINING))
 
 
 def _profit(terms: Terms, segments: pd.DataFrame) -> Iterator[Finding]:
@@ -153,7 +153,9 @@ def _profit(terms: Terms, segments: pd.DataFrame) -> Iterator[Finding]:
 def _stability(terms: Terms, stability: Stability) -> Finding:
     recovered = stability.segments["recovered"]
     steady = int((recovered > DEPENDABLE).sum())
-    headline = f"{steady:,} of the {len(recovered):,} segments come{'s' * (steady == 1)} back in most resamples."
+    headline = (
+        f"{steady or 'None'} of the {len(recovered):,} segments come{'s' * (steady == 1)} back in most resamples."
+    )
     detail = "Another sample would probably give the same segments."
     if steady < len(recovered):
         detail = f"Another sample could well draw the borders of {'the others' if steady else 'each'} differently."

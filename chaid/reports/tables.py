@@ -66,7 +66,7 @@ def gains(terms: Terms, frame: pd.DataFrame, names: dict[int, str]) -> Table:
         Column("cumulative_index", "Cumulative index", NUMBER),
         *(Column("total_profit", "Total profit", COUNT), ROI),
     ]
-    whole = f"the total of {terms.target}" if terms.focus is None else f"all cases of {terms.outcome}"
+    whole = f"the sum of {terms.target}" if terms.focus is None else f"all cases of {terms.outcome}"
     note = f"Gain is the part of {whole} that is reached. Index is the lift, where 100 is no better than chance."
     basis = terms.basis(str(frame.columns.name))
     if by_node:

@@ -17,7 +17,7 @@ class Terms:
 
     @property
     def target(self) -> str:
-        return plain_title(self.study.tree.target.variable)
+        return _in_a_sentence(plain_title(self.study.tree.target.variable))
 
     @property
     def focus(self) -> str | None:
@@ -60,9 +60,17 @@ class Terms:
     def title(self, column: str) -> str:
         return plain_title(self.variables[column])
 
+    def mention(self, column: str) -> str:
+        return _in_a_sentence(self.title(column))
+
     def basis(self, label: str) -> str:
         """One of the study's labels for a set of cases, as a caption."""
         if label == TRAINING:
             return "Training rows"
         count = self.study.options.fold_count
         return f"{count}-fold {label}" if count else label.capitalize()
+
+
+def _in_a_sentence(title: str) -> str:
+    """A survey's labels are often whole questions, which need quotes."""
+    return f"“{title}”" if len(title.split()) > 3 or title.endswith(("?", ".")) else title

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -44,6 +45,8 @@ def compare(resampling: Resampling, sample: MemorySample, label: str, own: Seque
         least = min(settings.least_sizes(round(trained.sum()))[1] / trained.sum(), 0.5)
         models = _models(target, resampling.options.seed % 2**32, round(rows[label]["leaves"]), least)
         for name, model in models.items():
+            if isinstance(model, LinearDiscriminantAnalysis) and not 1 < len(set(outcome[train])) < len(train):
+                model = DummyClassifier()  # there is nothing to discriminate
             _fit(model, X[train], outcome[train], (trained * sampling)[train])
             card = cards.setdefault(name, Scorecard(target))
             _score(card, model, X[test], outcome[test], tested[test], sampling[test])

@@ -13,7 +13,7 @@ from chaid.counting.routes import Routes
 from chaid.counting.sample import Sample
 from chaid.counting.subset import Fold, Marked, Share, Subset
 from chaid.encoding.target import Target
-from chaid.errors import DataError, listed
+from chaid.errors import DataError, SettingError, listed
 from chaid.growing.grower import Grower, Progress
 from chaid.settings import Settings
 from chaid.study.options import Options
@@ -94,6 +94,8 @@ def _holdout(sample: Sample, settings: Settings, options: Options) -> Share | Ma
     given, column = options.holdout, options.holdout_column
     if column is None:
         return None if given is None else Share(True, options.seed, float(given))  # type: ignore[arg-type]
+    if column == sample.schema.target.variable.name:
+        raise SettingError(f"{column!r} is the target, so it cannot mark the hold-out too.")
     schema = sample.learn([column], replace(settings, scales={column: "nominal"}, bins=None))
     if not schema.predictors:
         raise DataError(f"The hold-out column {column!r} does not divide the rows: {schema.columns_left_out[column]}.")

@@ -34,7 +34,7 @@ def test_awkward_data_gives_a_page_with_no_nan(name, tmp_path):
     chaid.Study(pd.DataFrame(AWKWARD[name]), "y", bootstrap=3, revenue=3, expense=1).save(tmp_path / "report.html")
     text = (tmp_path / "report.html").read_text(encoding="utf-8").split("<body>")[1].split("<script>")[0]
     assert "What we found" in text
-    assert not pd.Series([text]).str.contains(r"\b(?:nan|inf|None)\b").item()
+    assert not pd.Series([text]).str.contains(r"\b(?:nan|inf|None(?! of the))\b").item()
 
 
 def test_findings_lead_with_unseen_cases(churn):

@@ -51,3 +51,9 @@ def test_the_linear_model_is_scored_as_scikit_learn_would(customers):
     guess = LinearRegression().fit(X[~test], y[~test], frame.w[~test]).predict(X[test])
     expected = metrics.mean_squared_error(y[test], guess, sample_weight=frame.w[test])
     assert table.risk["linear regression"] == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore:Only one sample")
+def test_a_fold_may_be_trained_on_one_class():
+    frame = pd.DataFrame({"y": ["a"] * 30 + ["b"], "x": np.arange(31) % 7})
+    assert chaid.Study(frame, "y", folds=2).compare().risk["linear discriminant"] == pytest.approx(1 / 31)

@@ -59,6 +59,7 @@ def test_the_default_focus():
         ({"folds": 1}, "2 or more"),
         ({"holdout": 30}, "share between 0 and 1"),
         ({"holdout": 0.3, "folds": 5}, "not both"),
+        ({"holdout": "churn"}, "is the target"),
         ({"holdout": "partnr"}, "Did you mean 'partner'"),
         ({"profile": ["partnr"]}, "Did you mean 'partner'"),
         ({"revenue": {"Maybe": 1}}, "The choices are 'No', 'Yes'"),

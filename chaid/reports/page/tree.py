@@ -62,7 +62,7 @@ class TreeView:
         return [(self.cards.colours[at], self.cards.names[at], int(counts[at]), float(shares[at])) for at in shown]
 
     def prediction(self, node: Node) -> str:
-        return prediction_text(self.tree, node)
+        return self.figures[node.number] if self.tree.target.continuous else prediction_text(self.tree, node)
 
     def outcome(self, node: Node) -> str:
         """Its split and test, or why it has none."""
