@@ -86,6 +86,15 @@ def test_it_pans_zooms_and_folds(visit, report, study):
     assert shown(page) == len(study.tree.nodes)
 
 
+def test_a_large_tree_opens_on_its_top_levels(visit, study, tmp_path):
+    large = study.grow(levels=5)
+    large.save(tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    assert shown(page) == sum(node.depth <= 2 for node in large.tree.nodes)
+    page.click("#unfold-all")
+    assert shown(page) == len(large.tree.nodes) > 40
+
+
 def test_it_works_by_keyboard(visit, report):
     page = visit(report)
     page.focus("#unfold-all")

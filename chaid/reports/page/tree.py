@@ -9,7 +9,7 @@ from chaid.diagram.cards import Cards
 from chaid.reports.content import Content
 from chaid.study.measures import Response
 from chaid.study.names import clipped, plain_title
-from chaid.study.profiles import is_identifying
+from chaid.study.profiles import MOST_CATEGORIES
 from chaid.tree.conditions import branch_conditions
 from chaid.tree.nodes import Node, Split
 from chaid.tree.wording import branch_label, counted, p_text, rule_text, test_text
@@ -90,7 +90,8 @@ class TreeView:
         ]
 
     def _groups(self, split: Split) -> list[str]:
-        if split.branch_count > MOST_GROUPS or is_identifying(split.variable, self.tree):
+        # A long list of categories would not help the reader, and may hold names.
+        if split.branch_count > MOST_GROUPS or len(split.variable.categories) > MOST_CATEGORIES:
             return [counted(split.branch_count, "group")]
         conditions = branch_conditions(split, [1] * split.branch_count)
         return [clipped(branch_label(condition, most=3), LONGEST_BRANCH) for condition in conditions]

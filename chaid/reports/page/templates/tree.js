@@ -7,6 +7,7 @@ const ZOOM_STEP = 1.25;
 const SMALLEST = 0.05;
 const SMALLEST_READABLE = 0.75;
 const LARGEST = 2.5;
+const MOST_SHOWN_AT_FIRST = 40;
 let zoom = 1;
 let selected = nodes[0];
 
@@ -139,5 +140,7 @@ document.getElementById("segments").addEventListener("click", (event) => {
   goTo(document.getElementById(link.hash.slice(1)));
 });
 
+// A large tree opens on its top levels, which would otherwise lie screens apart.
+if (nodes.length > MOST_SHOWN_AT_FIRST) nodes.forEach((node) => setFolded(node, node.getAttribute("aria-level") > 2));
 select(nodes[0]);
 zoomTo(Math.min(1, Math.max(SMALLEST_READABLE, fitting("width", viewport.clientWidth))));
