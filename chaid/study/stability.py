@@ -15,7 +15,7 @@ from chaid.study.resampling import Resampling
 from chaid.study.tallies import leaf_numbers
 from chaid.tree.tree import Tree
 
-RECOVERED = 0.75  # the overlap from which a segment counts as found again, after Hennig (2007)
+RECOVERED = 0.75  # the overlap from which a segment counts as found again
 MOST_SEGMENTS = 1_000  # each is compared with each node of each bootstrap tree
 
 
