@@ -81,7 +81,9 @@ class Candidates:
     def ranking(self, select_by: str) -> list[int]:
         """The variables' positions, best first. Those that offer no split come last."""
         best = int(best_predictors(self.figures, select_by))
-        return [best, *(at for at in np.argsort(_merit(self.figures, select_by), kind="stable").tolist() if at != best)]
+        # Ties keep the order of the columns, however the sums were rounded.
+        merit = [float(f"{value:.10g}") for value in _merit(self.figures, select_by).tolist()]
+        return [best, *(at for at in np.argsort(merit, kind="stable").tolist() if at != best)]
 
 
 def _merit(figures: np.ndarray, select_by: str) -> np.ndarray:
