@@ -27,24 +27,23 @@ def data_batches(read: Callable[[], Iterable[pa.Table]], origin: Origin) -> Iter
     def occurrences(at: int, text: str) -> int:
         return sum(int(_spells(_filled(table, origin)[0].column(at), text).sum()) for table in read())
 
-    def without_units(table: pa.Table) -> pa.Table:
-        if not is_first or not _starts_with_units(table, occurrences):
-            return table
-        origin.remarks.append("The row of units under the header was skipped.")
-        return table[1:]
-
     tables = (_filled(table, origin) for table in read())
-    (held, repeats), is_first = next(tables), True
+    (held, repeats), has_units = next(tables), None
     for table, more in tables:
         repeats += more
         if min(len(held), len(table)) < 3:  # too few rows to tell units or totals by
             held = pa.concat_tables([held, table])
         else:
-            yield without_units(held)
-            held, is_first = table, False
+            if has_units is None and (has_units := _starts_with_units(held, occurrences)):
+                held = held[1:]
+            yield held
+            held = table
+    if has_units is None and (has_units := _starts_with_units(held, occurrences)):
+        held = held[1:]
     if repeats:
         origin.remarks.append(f"{counted(repeats, 'repeat')} of the header skipped.")
-    held = without_units(held)
+    if has_units:
+        origin.remarks.append("The row of units under the header was skipped.")
     if _ends_with_totals(held, occurrences):
         held = held[:-1]
         origin.remarks.append("The last row, of totals, was skipped.")
