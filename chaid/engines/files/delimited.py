@@ -22,8 +22,13 @@ class DelimitedFiles:
         with local_file(paths[0]) as file:
             self.origin = open_delimited(file, options).origin
         self.types = dict.fromkeys(self.origin.names, pa.string())
+        self._column_remarks: list[str] = []
         left_out = self._left_out()
         self.names = [name for name in self.origin.names if name not in left_out]
+
+    @property
+    def remarks(self) -> list[str]:
+        return list(dict.fromkeys([*self.origin.remarks, *self._column_remarks]))
 
     def tables(self, position: int, names: Sequence[str], rows: int) -> Iterator[pa.Table]:
         with local_file(self.paths[position]) as file:
@@ -47,11 +52,13 @@ class DelimitedFiles:
 
     def _left_out(self) -> set[str]:
         """The columns with no heading that hold no data anywhere."""
-        origin = self.origin
+        origin = replace(self.origin, remarks=[])
         blank = {name for name, heading in zip(origin.names, origin.header, strict=True) if not heading.strip()}
         for position in range(len(self.paths) if blank else 0):
             with closing(self.tables(position, origin.names, 1 << 16)) as tables:  # type: ignore[type-var]
                 for table in tables:
                     if not (blank := {name for name in blank if not is_data_column(name, "", table, origin)}):
                         return blank
+        if origin.names[0] in blank:
+            self._column_remarks = origin.remarks
         return blank

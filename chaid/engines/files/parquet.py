@@ -38,7 +38,7 @@ class ParquetFiles:
                         f"Column {name!r} holds {_family(self.types[name])} in {shown_by[name]}, but {_family(kind)} "
                         f"in {path}. Write the files with the same types."
                     )
-        self.origin = origins[0]
+        self.origin, self.remarks = origins[0], origins[0].remarks
         self.names = [
             name for name, heading in zip(self.origin.names, self.origin.header, strict=True) if heading.strip()
         ]

@@ -38,10 +38,11 @@ class FileSource:
         self.options.check_names(self.types)
 
     def load(self, names: Sequence[str]) -> Columns:
-        stored = LocalBatches(self.files.name, partial(self._read, names), self.budget.threads, self.files.check)
-        text = self._text_columns(stored, names)
-        cells: Batches = stored.map(partial(_with_text, set(text)))
-        if self.reader.origin.is_sheet:  # parsing is the slow part. Parquet is as quick to read again as a copy is.
+        raw = LocalBatches(self.files.name, partial(self._read, names), self.budget.threads, self.files.check)
+        text = self._text_columns(raw, names)
+        cells: Batches = raw.map(partial(_with_text, set(text)))
+        # Text is slow to read and small to store. Parquet's numbers are as quick to read again as a copy of them.
+        if len(text) >= 0.75 * len(names):
             cells = cells.stored()
 
         interpreter = Interpreter(self.reader.origin, self.options)
@@ -52,8 +53,8 @@ class FileSource:
         }
         values = cells.map(partial(interpreted, readings))
         notes = {name: reading.notes for name, reading in readings.items() if reading.notes}
-        if remarks := self.reader.origin.remarks:
-            notes[FILE] = {"remarks": list(dict.fromkeys(remarks))}
+        if self.reader.remarks:
+            notes[FILE] = {"remarks": self.reader.remarks}
         return Columns(
             values.stored() if any(reading.is_slow for reading in readings.values()) else values,
             {name: reading.type for name, reading in readings.items()},

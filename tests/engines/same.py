@@ -1,0 +1,56 @@
+"""Data for the engines, and what it means for two trees to be the same."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from chaid.tree.model_file import to_json
+from tests.frames import assert_same_tree, random_frame
+
+SMALL = {"engine": "stream", "memory_limit": "1MB"}  # some hundreds of rows a batch
+
+
+def assert_same(streamed, in_memory):
+    """The schema exactly, and the nodes and every predictor's test as far as sums round."""
+    first, second = (json.loads(to_json(tree)) for tree in (streamed, in_memory))
+    for part in ("data", "target", "variables"):
+        assert first[part] == second[part]
+    assert_same_tree(streamed, in_memory)
+    for node in range(len(in_memory.nodes)):
+        pd.testing.assert_frame_equal(streamed.candidates(node), in_memory.candidates(node), rtol=1e-7, atol=1e-9)
+
+
+def customers(seed, target="nominal", rows=2000):
+    """Columns of every kind, both weights, and rows that are left out for each reason."""
+    frame, y = random_frame(seed, target, rows)
+    random = np.random.default_rng(seed)
+    lean = y.rank(pct=True).to_numpy() if target != "nominal" else pd.factorize(y, sort=True)[0] / 3
+
+    def some(values, share=0.05):
+        return pd.Series(values).mask(random.random(rows) < share)
+
+    return frame.assign(
+        income=some(np.exp(random.normal(size=rows) + lean).round(4)),
+        count=some(pd.array(random.poisson(2 + 2 * lean), "Int64")),
+        member=some(pd.array(random.random(rows) < 0.2 + lean / 2, "boolean")),
+        joined=some(pd.Timestamp("2020-01-01") + pd.to_timedelta((random.random(rows) + lean) * 2e7 // 1, "s")),
+        id=[f"C{row}" for row in random.permutation(rows)],
+        constant="same",
+        nothing=np.nan,
+        w=some(random.choice([0, 0.5, 1, 2.25, 7], rows) * 1000, 0.02),
+        f=random.integers(0, 5, rows),
+        y=y.mask(random.random(rows) < 0.03),
+    )
+
+
+def write_parts(frame, folder, parts, seed=0, **options):
+    """Parquet files of uneven sizes, of which one is empty."""
+    folder.mkdir(exist_ok=True)
+    table = frame if isinstance(frame, pa.Table) else pa.Table.from_pandas(frame, preserve_index=False)
+    cuts = [0, 0, *sorted(np.random.default_rng(seed).integers(len(table), size=parts - 1)), len(table)]
+    for part in range(parts + 1):
+        pq.write_table(table[cuts[part] : cuts[part + 1]], folder / f"part-{part:03}.parquet", **options)
+    return str(folder / "*.parquet")

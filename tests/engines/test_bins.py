@@ -1,0 +1,52 @@
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+import chaid
+from chaid.encoding.bins import bin_edges
+from chaid.engines.learning import histogram
+from chaid.engines.local import LocalBatches
+
+ROWS = 20_000
+SHAPES = {
+    "normal": lambda random: random.normal(size=ROWS),
+    "offset": lambda random: 1e9 + random.random(ROWS) / 1000,
+    "all sizes": lambda random: random.normal(size=ROWS) * 10.0 ** random.integers(-300, 300, ROWS),
+    "mostly zero": lambda random: random.normal(size=ROWS) * (random.random(ROWS) < 0.3),
+    "crowded": lambda random: np.where(
+        random.random(ROWS) < 0.5, 1 + random.integers(999, size=ROWS) * 2e-16, 1 / random.random(ROWS)
+    ),
+    "infinite": lambda random: np.choose(
+        random.choice(4, ROWS, p=[0.6, 0.15, 0.15, 0.1]), [random.normal(size=ROWS), np.inf, -np.inf, np.nan]
+    ),
+    "sorted": lambda random: np.arange(ROWS - 1.0, -1, -1),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("bins", "weighted"), [(2, False), (10, False), (10, True), (37, True)])
+def test_edges_are_those_of_the_whole_column(monkeypatch, shape, bins, weighted):
+    monkeypatch.setattr(histogram, "BUCKETS", 1)  # so that several passes are needed
+    random = np.random.default_rng(bins)
+    frame = pd.DataFrame({"x": SHAPES[shape](random), "w": random.lognormal(size=ROWS) if weighted else 1.0, "y": 1})
+    tree = chaid.grow(duckdb.from_df(frame), "y", weight="w", max_bins=bins, memory_limit="5MB")
+    weights = (frame["w"] / frame["w"].mean()).to_numpy() if weighted else None
+    assert tree.schema.predictors[0].bin_edges == bin_edges(frame["x"].to_numpy(), weights, bins)
+
+
+def test_a_histogram_stays_small_and_keeps_its_weight():
+    random = np.random.default_rng(0)
+    first, *rest = (histogram.Histogram.of(random.normal(size=50_000), None, 10) for _ in range(4))
+    total = sum(rest, first)
+    assert histogram.BUCKETS / 2 <= len(total.highs) <= histogram.BUCKETS
+    assert total.weights.sum() == 200_000
+    assert (total.highs[:-1] < total.lows[1:]).all()
+
+
+def test_one_pass_for_each_level_and_two_for_the_bins(monkeypatch):
+    passes, fold = [], LocalBatches.fold
+    monkeypatch.setattr(LocalBatches, "fold", lambda *given: passes.append("pass") or fold(*given))
+    relation = duckdb.sql("SELECT sin(range) AS a, cos(range * 3) AS b, a + b > sin(range * 7) AS y FROM range(200000)")
+    chaid.grow(relation, "y", progress=lambda depth, _: passes.append(depth))
+    assert passes == ["pass", "pass", 0, "pass", 1, "pass", 2, "pass"]

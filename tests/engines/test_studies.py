@@ -1,0 +1,56 @@
+import duckdb
+import pandas as pd
+import pytest
+
+import chaid
+from tests.engines.same import SMALL, assert_same, customers, write_parts
+
+PREDICTORS = ["word", "income", "member", "joined"]
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        ("nominal", {"holdout": 0.3}),
+        ("ordinal", {"holdout": 0.3, "weight": "w", "frequency": "f"}),
+        ("continuous", {"folds": 3, "weight": "w"}),
+        ("nominal", {"holdout": "member", "predictors": ["word", "income"]}),
+    ],
+)
+def test_a_study_of_files_is_that_of_their_rows(tmp_path, target, options):
+    frame, options = customers(5, target), {"predictors": PREDICTORS, **options}
+    frame.to_parquet(tmp_path / "whole.parquet")
+    streamed = chaid.Study(write_parts(frame, tmp_path / "parts", 3), "y", **options, **SMALL)
+    in_memory = chaid.Study(tmp_path / "whole.parquet", "y", **options)
+    assert_same(streamed.tree, in_memory.tree)
+    for table in (
+        chaid.Study.segments,
+        chaid.Study.risk,
+        lambda study: study.gains(by="percentile"),
+        lambda study: study.profile(["level", "count", "word"]),
+        lambda study: study.split(0, "income", cuts=[1, 2]).grow().segments(),
+        lambda study: study.stability(2).predictors,
+    ):
+        pd.testing.assert_frame_equal(table(streamed), table(in_memory), rtol=1e-7)
+
+
+def test_a_report_from_duckdb(tmp_path):
+    study = chaid.Study(duckdb.from_df(customers(5)), "y", predictors=PREDICTORS, holdout=0.3, bootstrap=2)
+    study.save(tmp_path / "report.html")
+    assert f"{study.tree.nodes[0].n:,}" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("UPDATE t SET income = income + 1", "changed between two passes"),
+        ("CREATE OR REPLACE TABLE t AS FROM t ORDER BY id", "in another order"),
+    ],
+)
+def test_a_table_that_changed_before_a_further_column_is_read(statement, message):
+    connection = duckdb.connect()
+    connection.from_df(customers(5)).create("t")
+    study = chaid.Study(connection.sql("FROM t"), "y", predictors=PREDICTORS, holdout=0.3)
+    connection.sql(statement)
+    with pytest.raises(chaid.DataError, match=message):
+        study.profile(["count"])
