@@ -81,7 +81,8 @@ def test_where_the_cache_cannot_be_written_or_is_damaged(tmp_path):
     result = python(NO_ROOM + SCORE, tmp_path, PYTHONDONTWRITEBYTECODE="1")
     assert (result.stdout, result.stderr) == ("No\n", "")
     python(SCORE, tmp_path)
-    assert (indexes := list(package.rglob("*.nbi")))
+    indexes = list(package.rglob("*.nbi"))
+    assert indexes
     for index in indexes:
         index.write_bytes(index.read_bytes()[:40])
     result = python(SCORE, tmp_path)

@@ -41,6 +41,11 @@ class Dialect:
     control: str | None = None  # joins a control character into text, where the engine has no backslash escapes
     text_end: str = ""  # what `text` appends
 
+    # Most engines refuse a table that was scored before, since chaid_node is then ambiguous. These two would
+    # silently take the old one.
+    own_columns: str = "*"
+    repeats_node: bool = False
+
     untrue: str = "NOT COALESCE({0}, FALSE)"
     name_bytes: int = 255
     names_have_case: bool = False
@@ -99,6 +104,7 @@ _ALL = [
         duration="TO_MICROSECONDS(EPOCH_US({0}))",
         interval="INTERVAL '{0} seconds'",
         control="' || CHR({0}) || '",
+        own_columns="* NOT SIMILAR TO '(?i)chaid_(node|prediction|probability_.*)'",
     ),
     Dialect(
         "sqlite",
@@ -116,6 +122,7 @@ _ALL = [
         timestamp="'{0}'",
         date_bound="{1} /* {0} */",
         control="' || CHAR({0}) || '",
+        repeats_node=True,
         untrue="NOT COALESCE({0}, 0)",
     ),
     Dialect(

@@ -11,8 +11,8 @@ from chaid.encoding.variable import Variable
 from chaid.export.choices import Choice, Match, choices_of
 from chaid.export.forms import Forms, all_forms
 from chaid.export.outputs import added_columns, leaf_outputs
+from chaid.export.spss_names import variable_names
 from chaid.reading.statistical import SPSS_EPOCH
-from chaid.scoring.writers.spss import variable_names
 from chaid.tree.tree import as_tree
 
 LINE_BYTES = 100  # a line passes this only by its one word, and so stays within SPSS's 256

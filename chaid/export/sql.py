@@ -32,7 +32,7 @@ def export_sql(model: Any, table: str = "customers", dialect: str = "duckdb", *,
     for lines in outputs:
         outer[-1] += ","
         outer += lines
-    inner = ["SELECT", *_indented(["*,", *node]), f"FROM {_table(table, sql)}"]
+    inner = ["SELECT", *_indented([f"{sql.own_columns},", *node]), f"FROM {_table(table, sql)}"]
     return "\n".join(["SELECT", *_indented(outer), "FROM (", *_indented(inner), ") AS scored", ""])
 
 
@@ -46,11 +46,12 @@ def _expressions(tree: Tree, sql: Dialect, labels: bool) -> dict[str, list[str]]
     """They are lists of lines, so that indenting never touches a line break inside a quoted name."""
     node, *names = _column_names(tree, sql)
     expressions = {node: _Cases(tree, sql, labels).case(0, MOST_LEVELS)}
+    leaf = expressions[node] if sql.repeats_node else [sql.identifier(node)]
     for name, (kind, values) in zip(names, leaf_outputs(tree), strict=True):
         is_double = any(isinstance(value, float) for value in values.values())
         before, after = ("CAST(", f" AS {sql.double})") if is_double else ("", "")
-        clauses = [f"  WHEN {leaf} THEN {sql.literal(value, kind)}" for leaf, value in values.items()]
-        expressions[name] = [f"{before}CASE {sql.identifier(node)}", *clauses, f"END{after}"]
+        clauses = [f"  WHEN {number} THEN {sql.literal(value, kind)}" for number, value in values.items()]
+        expressions[name] = [f"{before}CASE {leaf[0]}", *_indented(leaf[1:]), *clauses, f"END{after}"]
     return expressions
 
 

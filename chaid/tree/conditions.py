@@ -35,7 +35,7 @@ class Condition:
     @property
     def is_only_missing(self) -> bool:
         """Whether all its training rows were missing."""
-        return self.above >= self.at_most if self.is_interval else not self.trained_values
+        return self.above >= self.at_most if self.variable.scale == "continuous" else not self.trained_values
 
     def narrowed(self, later: "Condition") -> "Condition":
         """This and a later condition on the same column, as one."""

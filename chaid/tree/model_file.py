@@ -38,7 +38,7 @@ def load(path: str | os.PathLike[str]) -> Tree:
     """Read a tree that `save` wrote. Nothing in the file is run."""
     name = os.fspath(path)
     try:
-        document = json.loads(Path(path).read_bytes())
+        document = json.loads(Path(path).expanduser().read_bytes())
     except OSError as error:
         raise DataError(f"Cannot read the model {name}: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:

@@ -107,3 +107,18 @@ def test_columns_that_differ_only_in_case(run):
     tree = chaid.grow(rows.append_column("y", pa.array([0, 1, 1, 1] * 20)), "y")
     assert len(tree.routes.variables) == 2
     assert_scores(tree, rows, run(tree, rows))
+
+
+def test_a_table_that_was_scored_before_gets_the_new_predictions():
+    tree, query = small_tree(), "CREATE TABLE customers AS SELECT 'q' AS x, 1 AS chaid_node, 'a' AS chaid_prediction"
+    for dialect, database in [("duckdb", duckdb.connect()), ("sqlite", sqlite3.connect(":memory:"))]:
+        database.execute(query)
+        assert database.execute(chaid.export_sql(tree, dialect=dialect)).fetchone()[-4:] == (2, "b", 0, 1)
+        database.close()
+
+
+def test_a_blank_cell_of_a_file_is_missing_also_where_it_is_loaded_as_empty_text(tmp_path):
+    (tmp_path / "rows.csv").write_text("x,y\n" + "p,a\np,a\n,b\n" * 20)
+    tree, customers = chaid.grow(tmp_path / "rows.csv", "y"), pa.table({"x": ["p", "", None]})
+    scored = duckdb.sql(chaid.export_sql(tree)).df()
+    assert list(scored["chaid_prediction"]) == list(tree.predict(customers)) == ["a", "b", "b"]

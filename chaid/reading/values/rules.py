@@ -160,7 +160,8 @@ def interpret(
         keys = folded_values(values)
         absent = _declared(keys, missing)
         notes["typed"] = True
-        _note_missing(notes, [code if isinstance(code, str) else number_text(code) for code in missing], values, absent)
+        declared = [code if isinstance(code, str) else number_text(code) for code in missing]
+        _note_missing(notes, [*declared, *values.filter(pc.equal(values, ""))[:1].to_pylist()], values, absent)
         return Meaning(categories(values, keys, counts, absent, notes), notes)
 
     if rule.decimal:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from chaid.diagram import palette
+from chaid.writing import write_cell_text
 
 MAX_ROWS = 1_048_576
 MAX_CHARACTERS = 32_767
@@ -45,7 +46,7 @@ class Sheet:
             self.raw.write_number(row, column, value, style)
         else:
             text = str(value)
-            write_text(
+            write_cell_text(
                 self.raw, row, column, text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…", style
             )
 
@@ -66,10 +67,3 @@ def height_for(text: str, characters: float) -> float:
     """The height of wrapped text in a column. Excel does not fit a merged cell's row by itself."""
     lines = sum(max(1, math.ceil(len(line) * 1.08 / characters)) for line in text.split("\n"))
     return min(lines * LINE_HEIGHT + 3, MAX_HEIGHT)
-
-
-def write_text(worksheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for ready-made XML
-        worksheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)
-    else:
-        worksheet.write_string(row, column, text, style)

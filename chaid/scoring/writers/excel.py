@@ -13,6 +13,7 @@ import pyarrow as pa
 from chaid.errors import DataError
 from chaid.reading import Raw
 from chaid.scoring.writers.cells import plain, written_numbers
+from chaid.writing import write_cell_text
 
 MAX_ROWS = 1_048_575  # and the header
 MAX_COLUMNS = 16_384
@@ -54,10 +55,7 @@ def _fill(book: Any, raw: Raw) -> None:
         if len(text) > MAX_CHARACTERS:
             name = raw.origin.names[column]
             raise DataError(f"Column {name!r} has text over Excel's limit of {MAX_CHARACTERS:,} characters. {_INSTEAD}")
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for ready-made XML
-            sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *([look] if look else []))
-        else:
-            sheet.write_string(row, column, text, look)
+        write_cell_text(sheet, row, column, text, look)
 
     for column, heading in enumerate(raw.origin.header):
         write_text(0, column, heading, bold)

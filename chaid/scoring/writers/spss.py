@@ -1,6 +1,5 @@
 """An SPSS data file, with the dictionary of the file that was read."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -12,14 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chaid.errors import DataError
+from chaid.export.spss_names import cut, variable_names
 from chaid.reading import Origin, Raw
 from chaid.reading.columns import is_text
 from chaid.reading.raw import Variable
 from chaid.reading.statistical import SPSS_EPOCH
 from chaid.scoring.writers.cells import plain, written_numbers
 
-RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
-NAME_BYTES, LABEL_BYTES, VALUE_LABEL_BYTES, TEXT_BYTES = 64, 255, 120, 32_767
+LABEL_BYTES, VALUE_LABEL_BYTES, TEXT_BYTES = 255, 120, 32_767
 
 
 def write_sav(path: Path, batches: Iterable[Raw]) -> None:
@@ -45,27 +44,6 @@ def write_sav(path: Path, batches: Iterable[Raw]) -> None:
         )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise DataError(f"Cannot write {path.name} as an SPSS file: {error}") from error
-
-
-def variable_names(names: list[str]) -> list[str]:
-    """Names that SPSS accepts, distinct whatever the letter case. A name that is already valid stays."""
-    wanted = []
-    for name in names:
-        name = re.sub(r"[^\w.@#$]+", "_", name)
-        name = name if name[0].isalpha() and name.lower() not in RESERVED else "v_" + name
-        wanted.append(_cut(name, NAME_BYTES).rstrip("."))
-    taken: set[str] = set()
-    for at in sorted(range(len(names)), key=lambda at: wanted[at] != names[at]):
-        stem, number = _cut(wanted[at], NAME_BYTES - 7), 1
-        while wanted[at].casefold() in taken:
-            number += 1
-            wanted[at] = f"{stem}_{number}"
-        taken.add(wanted[at].casefold())
-    return wanted
-
-
-def _cut(text: str, size: int) -> str:
-    return text.encode()[:size].decode(errors="ignore")
 
 
 def _stored(name: str, column: pa.ChunkedArray, origin: Origin) -> tuple[Any, Variable]:
@@ -108,9 +86,9 @@ def _dictionary(variables: dict[str, Variable]) -> dict[str, Any]:
     entries = variables.items()
     missing = {name: [{"lo": lo, "hi": hi} for lo, hi in v.missing_ranges] + v.missing_codes for name, v in entries}
     return {
-        "column_labels": {name: _cut(v.label, LABEL_BYTES) for name, v in entries if v.label},
+        "column_labels": {name: cut(v.label, LABEL_BYTES) for name, v in entries if v.label},
         "variable_value_labels": {
-            name: {code: _cut(label, VALUE_LABEL_BYTES) for code, label in v.labels.items()}
+            name: {code: cut(label, VALUE_LABEL_BYTES) for code, label in v.labels.items()}
             for name, v in entries
             if v.labels
         },
