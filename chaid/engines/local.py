@@ -7,13 +7,17 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Self
+from itertools import accumulate
+from typing import IO, Any, Self
+
+import pyarrow as pa
 
 from chaid.engines.batches import Summary, no_rows
 from chaid.errors import DataError
+
+ALIGNMENT = 64
 
 Step = Callable[[Any], Any]
 
@@ -31,10 +35,10 @@ class LocalBatches:
 
     def stored(self) -> Self:
         spool = _Spool()
-        with closing(self.map(partial(pickle.dumps, protocol=5))._results(None)) as results:
-            for data in results:
-                spool.append(data)
-        return replace(self, read=lambda _: iter(spool), steps=(pickle.loads,))
+        with closing(self._results(None)) as results:
+            for batch in results:
+                spool.append(batch)
+        return replace(self, read=lambda _: iter(spool), steps=())
 
     def fold(
         self,
@@ -83,28 +87,41 @@ def through(steps: Sequence[Step], batch: Any) -> Any:
 
 
 class _Spool:
-    """Records in a file that has no name, so that nothing is left behind however the process ends."""
+    """Batches in a file that has no name, so that nothing is left behind however the process ends."""
 
     def __init__(self) -> None:
         with _writing():
-            self._file = tempfile.TemporaryFile(prefix="chaid-", buffering=0)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        self._ends = [0]
+            self._file = tempfile.TemporaryFile(prefix="chaid-")  # noqa: SIM115
+        weakref.finalize(self, _discard, self._file)
+        self._records: list[tuple[int, list[int]]] = []  # where each starts, and the sizes of its parts
         self._lock = threading.Lock()
 
-    def append(self, data: bytes) -> None:
-        rest = memoryview(data)
+    def append(self, batch: Any) -> None:
+        # Arrays are kept out of the pickle, so that they are copied only to the file and back.
+        arrays: list[pickle.PickleBuffer] = []
+        parts = [memoryview(pickle.dumps(batch, 5, buffer_callback=arrays.append))]
+        parts += [array.raw() for array in arrays]
         with _writing():
-            while rest:
-                rest = rest[self._file.write(rest) :]
-        self._ends.append(self._ends[-1] + len(data))
+            self._records.append((self._file.tell(), [part.nbytes for part in parts]))
+            for part in parts:
+                self._file.write(part)
+                self._file.write(bytes(-part.nbytes % ALIGNMENT))
+            self._file.flush()
 
-    def __iter__(self) -> Iterator[bytes]:
-        for start, end in zip(self._ends, self._ends[1:], strict=False):
+    def __iter__(self) -> Iterator[Any]:
+        for place, sizes in self._records:
+            starts = [0, *accumulate(size + -size % ALIGNMENT for size in sizes)]
+            data = memoryview(pa.allocate_buffer(starts[-1])).cast("B")  # from a pool, so its pages are mapped already
             with self._lock:
-                self._file.seek(start)
-                data = self._file.read(end - start)
-            yield data
+                self._file.seek(place)
+                self._file.readinto(data)
+            head, *arrays = (data[start : start + size] for start, size in zip(starts, sizes, strict=False))
+            yield pickle.loads(head, buffers=arrays)
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # a full disk refuses what is still in the buffer
+        file.close()
 
 
 @contextmanager

@@ -22,7 +22,10 @@ class Tally:
         values = coded.dictionary.cast(pa.large_string()) if is_text(column.type) else coded.dictionary
         codes = read_only(np.asarray(coded.indices.fill_null(-1) if coded.indices.null_count else coded.indices))
         counts = np.zeros(len(values) + 1)
-        _count(codes, None if frequency is None else read_only(frequency), counts)
+        if frequency is None:
+            _count_rows(codes, counts)
+        else:
+            _count_cases(codes, read_only(frequency), counts)
         values, counts = pa.concat_arrays([pa.nulls(1, values.type), values]).filter(counts > 0), counts[counts > 0]
         # A dictionary that came with the column may list a value twice.
         return cls.summed(values, counts) if pa.types.is_dictionary(column.type) else cls(values, counts)
@@ -43,6 +46,20 @@ class Tally:
 
 
 @kernel
-def _count(codes: np.ndarray, frequency: np.ndarray | None, counts: np.ndarray) -> None:
+def _count_rows(codes: np.ndarray, counts: np.ndarray) -> None:
+    # Neighbouring rows often have one code. In counters of their own, they do not wait for each other.
+    lanes = np.zeros((len(counts), 4), np.uint32)
+    whole = len(codes) - len(codes) % 4
+    for row in range(0, whole, 4):
+        for lane in range(4):
+            lanes[np.uint64(codes[np.uint64(row + lane)] + 1), lane] += 1
+    for code in codes[whole:]:
+        lanes[code + 1, 0] += 1
+    for code in range(len(counts)):
+        counts[code] = lanes[code].sum()
+
+
+@kernel
+def _count_cases(codes: np.ndarray, frequency: np.ndarray, counts: np.ndarray) -> None:
     for row in range(len(codes)):
-        counts[np.uint64(codes[row] + 1)] += 1.0 if frequency is None else frequency[row]
+        counts[np.uint64(codes[row] + 1)] += frequency[row]

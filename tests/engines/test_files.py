@@ -230,3 +230,9 @@ chaid.grow(relation, "y")
     result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, timeout=60)
     assert result.returncode == -signal.SIGINT, result.stderr.decode()
     assert not list(tmp_path.iterdir())
+
+
+def test_no_place_for_temporary_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    with pytest.raises(chaid.DataError, match=r"Cannot write a temporary file in .*gone.*TMPDIR"):
+        chaid.grow(duckdb.sql("SELECT 1 AS y"), "y")
