@@ -187,6 +187,13 @@ def test_bad_requests(tmp_path, monkeypatch, source, options, message):
         chaid.grow(source, **{"target": "y", **options})
 
 
+def test_separators_with_different_customs_leave_a_number_ambiguous(tmp_path):
+    (tmp_path / "a.csv").write_text("x;y\n1,234;1\n")
+    (tmp_path / "b.csv").write_text('x,y\n"1,234",2\n')
+    with pytest.raises(chaid.DataError, match="Give the file's decimal mark"):
+        chaid.grow(tmp_path, "y")
+
+
 def test_a_query_that_fails():
     connection = duckdb.connect()
     relation = connection.sql("SELECT IF(range < 500000, '1', 'x')::INT AS y FROM range(600000)")

@@ -43,6 +43,8 @@ class DelimitedFiles:
 
     def _agree(self, path: str, other: Origin) -> None:
         """A column is read by one rule in all files, so what one file shows of its habits holds for the others."""
+        if (other.separator == ";") != (self.origin.separator == ";"):  # custom would read 1,234 in two ways
+            self.origin.habits = replace(self.origin.habits, customary=False)
         for habit, what in {"decimal": "the decimal mark", "day_first": "the order of day and month"}.items():
             known, shown = getattr(self.origin.habits, habit), getattr(other.habits, habit)
             if known is None:
