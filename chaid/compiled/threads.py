@@ -1,5 +1,6 @@
 """Spread work over threads, where there is enough of it."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -24,12 +25,30 @@ def thread_count(steps: float) -> int:
 
 
 def in_threads(function: Callable[[Item], Result], items: Sequence[Item], steps: float) -> list[Result]:
-    """Map over items in a pool made for this call, which unlike Numba's own is safe after a fork and when nested."""
-    threads = min(thread_count(steps), len(items))
-    if threads < 2:
+    """Map over items in threads made for this call, which unlike Numba's own are safe after a fork and when nested.
+
+    The calling thread works too. With jobs of a few milliseconds, waiting for a pool would cost a tenth of the time.
+    """
+    helpers = min(thread_count(steps), len(items)) - 1
+    if helpers < 1:
         return [function(item) for item in items]
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return list(pool.map(function, items))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    waiting = deque(enumerate(items))
+    results: dict[int, Result] = {}
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    position, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[position] = function(item)
+        finally:
+            waiting.clear()  # after an error or Ctrl-C, nothing more is begun
+
+    with ThreadPoolExecutor(helpers) as pool:
+        futures = [pool.submit(work) for _ in range(helpers)]
+        work()
+    for future in futures:
+        future.result()
+    return [results[position] for position in range(len(items))]

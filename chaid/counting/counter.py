@@ -1,12 +1,16 @@
 """The one pass over coded rows that fills the tables of many nodes.
 
-Each pass counts two predictors at once in their joint table, and then adds up its margins. That halves the scattered
-writes, which are what a pass costs. A thread takes whole predictors, so sums do not depend on the number of threads.
+A pass costs what its scattered writes cost. So a bundle of predictors is counted at once, with one write a row, in
+their joint table, and then its margins are added up. A thread takes whole bundles, so sums do not depend on the number
+of threads.
 """
 
+import math
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +22,10 @@ from chaid.encoding.columns import read_only
 from chaid.encoding.variable import Variable
 from chaid.encoding.weights import Weights
 
-JOINT_NUMBERS = 1 << 16  # a larger joint table falls out of the cache, and costs more than it saves
+JOINT_NUMBERS = 1 << 14  # a larger joint table falls out of the cache, and costs more than it saves
+ROWS_A_NUMBER = 12  # with fewer rows than this for each number of a joint table, its margins cost too much
+BUNDLE = 5  # predictors at most
+BLOCK = 2048  # rows whose joint cells are worked out at a time, in vector instructions
 
 
 @dataclass(frozen=True)
@@ -42,133 +49,146 @@ def count(rows: Rows, routes: Routes, nodes: Sequence[int], variables: Sequence[
     The variables' codes follow each other along the second axis. With no variables, its one row is the node's total.
     """
     layout, size = rows.layout, len(rows.target)
-    classes = max(layout.classes, 1)
-    # A key is a row's node and class in one. Rows in other nodes share a last key, whose sums are dropped.
-    labels = np.full(routes.node_count, len(nodes) * classes, np.uint32)
-    labels[list(nodes)] = np.arange(len(nodes)) * classes
-    keys = routes.follow(rows.codes, size, labels)
-    if layout.classes:
-        keys += rows.target
+    # Rows in other nodes share a last place, whose sums are dropped.
+    labels = np.full(routes.node_count, len(nodes), np.uint32)
+    labels[list(nodes)] = np.arange(len(nodes))
+    places = routes.follow(rows.codes, size, labels)
 
     starts = table_starts(variables)
-    columns = [(rows.codes[v], v.slots, start) for v, start in zip(variables, starts, strict=False)]
-    columns = columns or [(read_only(np.zeros(size, np.uint8)), 1, 0)]
+    columns = [_Column(rows.codes[v], v.slots, start) for v, start in zip(variables, starts, strict=False)]
+    columns = columns or [_Column(read_only(np.zeros(size, np.uint8)), 1, 0)]
     tables = np.zeros((len(nodes), max(starts[-1], 1), layout.width))
-    frequency, sampling = rows.weights.frequency, rows.weights.sampling
-    room = min(JOINT_NUMBERS // layout.width, size // (2 * classes)) // (len(nodes) + 1)
+    add_up = _count_classes if layout.classes else _sum_values
 
-    def count_pair(pair: tuple[tuple[np.ndarray, int, int], ...]) -> None:
-        # One predictor alone is a pair whose first member has one code and no place in the table.
-        (first, first_slots, first_start) = pair[0] if len(pair) == 2 else (pair[0][0], 1, -1)
-        second, slots, start = pair[-1]
-        place = (first_slots, first_start, slots, start)
-        if layout.classes:
-            _count_classes(first, second, place, keys, classes, frequency, sampling, tables)
-        else:
-            _sum_values(first, second, place, keys, rows.target, frequency, sampling, tables)
+    def count_bundle(bundle: list[_Column]) -> None:
+        codes, slots, first_rows = zip(*bundle, strict=True)
+        padded = (*codes, *codes[:1] * (BUNDLE - len(codes)))  # Numba compiles anew for each length of tuple
+        shape = np.array([slots, first_rows])
+        joint = np.zeros((math.prod(slots) * (len(nodes) + 1), layout.width))
+        cells = np.empty(BLOCK, np.uint16 if joint.size <= 1 << 16 else np.uint32)
+        weights = rows.weights
+        add_up(padded, shape, places, rows.target, weights.frequency, weights.sampling, cells, joint, tables)
 
-    in_threads(count_pair, _pairs(columns, room), size * len(columns))
+    room = min(JOINT_NUMBERS, size // ROWS_A_NUMBER) // (layout.width * (len(nodes) + 1))
+    in_threads(count_bundle, _bundles(columns, room), size * len(columns))
     return tables
 
 
-def _pairs(columns: list[tuple[np.ndarray, int, int]], room: int) -> list[tuple[tuple[np.ndarray, int, int], ...]]:
-    """Pair the narrowest column with the widest that leaves their joint table within `room` cells."""
-    waiting = sorted(columns, key=lambda column: column[1])
-    pairs: list[tuple[tuple[np.ndarray, int, int], ...]] = []
-    narrow = 0
-    while narrow < len(waiting):
-        wide = waiting.pop()
-        if narrow < len(waiting) and waiting[narrow][1] * wide[1] <= room and wide[0].itemsize == 1:
-            pairs.append((waiting[narrow], wide))
-            narrow += 1
-        else:
-            pairs.append((wide,))
-    return pairs
+class _Column(NamedTuple):
+    codes: np.ndarray
+    slots: int
+    start: int
 
 
-@step
-def _strides(place: tuple[int, int, int, int]) -> tuple[np.uint64, np.uint64]:
-    """What a key and a first code are multiplied by to find a joint cell. Unsigned, so no index is tested for sign."""
-    first_slots, first_start, slots, _ = place
-    return np.uint64(first_slots * slots), np.uint64(slots if first_start >= 0 else 0)
+def _bundles(columns: list[_Column], room: int) -> list[list[_Column]]:
+    """Give the widest column that is left the narrowest ones, while their joint table has at most `room` cells."""
+    waiting = deque(sorted(columns, key=lambda column: column.slots))
+    bundles = []
+    while waiting:
+        bundle = [waiting.pop()]
+        cells, dtype = bundle[0].slots, bundle[0].codes.dtype
+        while waiting and len(bundle) < BUNDLE and cells * waiting[0].slots <= room and waiting[0].codes.dtype == dtype:
+            cells *= waiting[0].slots
+            bundle.append(waiting.popleft())
+        bundles.append(bundle)
+    return bundles
 
 
 @kernel
 def _count_classes(
-    first: np.ndarray,
-    second: np.ndarray,
-    place: tuple[int, int, int, int],
-    keys: np.ndarray,
-    classes: int,
+    codes: tuple[np.ndarray, ...],
+    shape: np.ndarray,
+    places: np.ndarray,
+    target: np.ndarray,
     frequency: np.ndarray | None,
     sampling: np.ndarray | None,
+    cells: np.ndarray,
+    joint: np.ndarray,
     tables: np.ndarray,
 ) -> None:
-    first_slots, first_start, slots, start = place
-    cells, stride = _strides(place)
-    parts = 1 if sampling is None else 3
-    joint = np.zeros((len(tables) + 1) * classes * first_slots * slots * parts)
-    for row in range(len(keys)):
-        cell = (keys[row] * cells + first[row] * stride + second[row]) * np.uint64(parts)
-        cases = 1.0 if frequency is None else frequency[row]
-        if sampling is None:
-            joint[cell] += cases
-        else:
-            weight = sampling[row]
-            joint[cell] += cases * weight
-            joint[cell + np.uint64(1)] += cases * weight * weight
-            joint[cell + np.uint64(2)] += cases
-
-    at = 0
-    for node in range(len(tables)):
-        for column in range(classes):
-            for first_code in range(first_slots):
-                for code in range(slots):
-                    for part in range(parts):
-                        tables[node, start + code, part * classes + column] += joint[at]
-                        if first_start >= 0:
-                            tables[node, first_start + first_code, part * classes + column] += joint[at]
-                        at += 1
+    width = tables.shape[2]
+    flat, classes = joint.ravel(), np.uint64(width // 3)
+    for start in range(0, len(places), BLOCK):
+        size = _find_cells(codes, shape, places, start, cells)
+        _add_digit(cells, size, width, target[start:])
+        if frequency is None and sampling is None:
+            for cell in cells[:size]:
+                flat[cell] += 1.0
+            continue
+        for at in range(size):
+            cell, row = cells[at], np.uint64(start + at)
+            cases = 1.0 if frequency is None else frequency[row]
+            if sampling is None:
+                flat[cell] += cases
+            else:
+                flat[cell] += cases * sampling[row]
+                flat[cell + classes] += cases * sampling[row] * sampling[row]
+                flat[cell + classes + classes] += cases
+    _add_margins(joint, shape, tables, False)
 
 
 @kernel
 def _sum_values(
-    first: np.ndarray,
-    second: np.ndarray,
-    place: tuple[int, int, int, int],
-    keys: np.ndarray,
-    values: np.ndarray,
+    codes: tuple[np.ndarray, ...],
+    shape: np.ndarray,
+    places: np.ndarray,
+    target: np.ndarray,
     frequency: np.ndarray | None,
     sampling: np.ndarray | None,
+    cells: np.ndarray,
+    joint: np.ndarray,
     tables: np.ndarray,
 ) -> None:
-    first_slots, first_start, slots, start = place
-    cells, stride = _strides(place)
-    joint = np.zeros(((len(tables) + 1) * first_slots * slots, 4 if sampling is None else 8))
-    for row in range(len(keys)):
-        cell = keys[row] * cells + first[row] * stride + second[row]
-        if joint[cell, sums.WEIGHT] == 0:
-            joint[cell, sums.PIVOT] = values[row]
-        gap = values[row] - joint[cell, sums.PIVOT]
-        cases = 1.0 if frequency is None else frequency[row]
-        weight = cases if sampling is None else cases * sampling[row]
-        joint[cell, sums.WEIGHT] += weight
-        joint[cell, sums.FIRST] += weight * gap
-        joint[cell, sums.SECOND] += weight * gap * gap
-        if sampling is not None:
-            squared = weight * sampling[row]
-            joint[cell, sums.SQUARED_WEIGHT] += squared
-            joint[cell, sums.SQUARED_FIRST] += squared * gap
-            joint[cell, sums.SQUARED_SECOND] += squared * gap * gap
-            joint[cell, sums.CASES] += cases
+    for start in range(0, len(places), BLOCK):
+        for at in range(_find_cells(codes, shape, places, start, cells)):
+            cell, row = cells[at], np.uint64(start + at)
+            if joint[cell, sums.WEIGHT] == 0:
+                joint[cell, sums.PIVOT] = target[row]
+            gap = target[row] - joint[cell, sums.PIVOT]
+            cases = 1.0 if frequency is None else frequency[row]
+            weight = cases if sampling is None else cases * sampling[row]
+            joint[cell, sums.WEIGHT] += weight
+            joint[cell, sums.FIRST] += weight * gap
+            joint[cell, sums.SECOND] += weight * gap * gap
+            if sampling is not None:
+                squared = weight * sampling[row]
+                joint[cell, sums.SQUARED_WEIGHT] += squared
+                joint[cell, sums.SQUARED_FIRST] += squared * gap
+                joint[cell, sums.SQUARED_SECOND] += squared * gap * gap
+                joint[cell, sums.CASES] += cases
+    _add_margins(joint, shape, tables, True)
 
-    at = 0
-    for node in range(len(tables)):
-        table = tables[node]
-        for first_code in range(first_slots):
-            for code in range(slots):
-                if joint[at, sums.WEIGHT] > 0:
-                    add_row(table, start + code, joint, at, True)
-                    if first_start >= 0:
-                        add_row(table, first_start + first_code, joint, at, True)
-                at += 1
+
+@step
+def _find_cells(
+    codes: tuple[np.ndarray, ...], shape: np.ndarray, places: np.ndarray, start: int, cells: np.ndarray
+) -> int:
+    """The joint cell of each row of a block: a number whose digits are its place and its codes. Gives the rows."""
+    block = places[start : start + BLOCK]
+    for at in range(len(block)):
+        cells[at] = block[at]
+    for column in range(shape.shape[1]):
+        _add_digit(cells, len(block), shape[0, column], codes[column][start:])
+    return len(block)
+
+
+@step
+def _add_digit(cells: np.ndarray, size: int, base: int, digits: np.ndarray) -> None:
+    for at in range(size):
+        cells[at] = cells[at] * np.uint32(base) + digits[at]
+
+
+@step
+def _add_margins(joint: np.ndarray, shape: np.ndarray, tables: np.ndarray, continuous: bool) -> None:
+    """Take off one digit at a time, last first. The cells that differ only in it are then added into their first."""
+    stride, node_rows = 1, len(joint) // (len(tables) + 1)
+    for column in range(shape.shape[1] - 1, -1, -1):
+        slots, start = shape[0, column], shape[1, column]
+        for node in range(len(tables)):
+            table = tables[node]
+            for first in range(node * node_rows, (node + 1) * node_rows, stride * slots):
+                for code in range(slots):
+                    add_row(table, start + code, joint, first + code * stride, continuous)
+                    if code > 0 and column > 0:
+                        add_row(joint, first, joint, first + code * stride, continuous)
+        stride *= slots

@@ -46,7 +46,7 @@ class Routes:
         labels = np.arange(self.node_count, dtype=np.uint32) if labels is None else labels
         if not self.forks:
             return np.full(rows, labels[0], np.uint32)
-        out = np.empty(rows, np.uint32)
+        out, last = np.empty(rows, np.uint32), labels[self._children]
         columns = [codes[variable] for variable in self.variables]
         size = max(1024, min(BLOCK, 16 * BLOCK // len(columns)))
 
@@ -56,9 +56,9 @@ class Routes:
                 block = out[start : start + size]
                 for into, column in zip(gathered, columns, strict=True):
                     into[: len(block)] = column[start : start + size]
-                _descend(gathered, self._steps, self._children, self.depth, labels, block)
+                _descend(gathered, self._steps, self._children, last, self.depth, block)
 
-        work = rows * (self.depth + 1)
+        work = rows * self.depth
         threads = thread_count(work)
         in_threads(follow_blocks, [range(part * size, rows, threads * size) for part in range(threads)], work)
         return out
@@ -66,13 +66,14 @@ class Routes:
 
 @kernel
 def _descend(
-    codes: np.ndarray, steps: np.ndarray, children: np.ndarray, depth: int, labels: np.ndarray, out: np.ndarray
+    codes: np.ndarray, steps: np.ndarray, children: np.ndarray, labels: np.ndarray, depth: int, out: np.ndarray
 ) -> None:
+    """`labels` is `children` with each node's label in its place, for the last step."""
+    first, targets = codes[steps[0, 0]], (children if depth > 1 else labels)[steps[0, 2] :]
     for row in range(len(out)):
-        out[row] = children[steps[0, 2] + codes[steps[0, 0], row]]
-    for _ in range(depth - 1):
+        out[row] = targets[first[row] & steps[0, 1]]
+    for level in range(2, depth + 1):
+        targets = children if level < depth else labels
         for row in range(len(out)):
             node = out[row]
-            out[row] = children[steps[node, 2] + (codes[steps[node, 0], row] & steps[node, 1])]
-    for row in range(len(out)):
-        out[row] = labels[out[row]]
+            out[row] = targets[steps[node, 2] + (codes[steps[node, 0], row] & steps[node, 1])]

@@ -75,10 +75,10 @@ class Numbers:
 
     def categories(self) -> Categories:
         values = self.values
-        if values.dtype.kind in "iu" and len(values) and (low := int(values.min())) + 127 > int(values.max()):
-            # Small codes, as most targets are, need no hashing.
-            codes = np.subtract(values, low, out=np.empty(len(values), np.int8), casting="unsafe")
-            levels: list[Value] = list(range(low, low + int(codes.max()) + 1))
+        if values.dtype.kind in "iu" and 0 <= np.bitwise_or.reduce(values) < 128:
+            # Small codes, as most targets are, need no hashing. All their bits together show that in one pass.
+            codes = values.astype(np.int8)
+            levels: list[Value] = list(range(int(codes.max(initial=0)) + 1))
         else:
             codes, distinct = pd.factorize(values, size_hint=64)
             levels = [plain(value)[1] for value in distinct.tolist()]

@@ -105,7 +105,10 @@ def as_column(data: Any, name: str) -> Column:
     if isinstance(data, pd.Series | pd.Index):
         data = data.array
     if isinstance(data, pd.Categorical):
-        return Categories.of(data.categories.tolist(), data.codes, declared=True, ordered=bool(data.ordered))
+        levels = data.categories.array
+        is_arrow = isinstance(levels, pd.arrays.ArrowExtensionArray)  # whose own tolist is five times as slow
+        levels = levels.__arrow_array__().to_pylist() if is_arrow else data.categories.tolist()
+        return Categories.of(levels, data.codes, declared=True, ordered=bool(data.ordered))
     if isinstance(data, pd.arrays.DatetimeArray) and data.tz is not None:
         data = data.tz_convert(None)
     if isinstance(data, pa.Array | pa.ChunkedArray):

@@ -123,7 +123,7 @@ class Grower:
         slots = starts[1:] - starts[:-1]
         branches = np.full(tables.shape[:2], -1, np.int16)
         figures = np.zeros((len(tables), len(slots), FIGURES))
-        steps = 20 * len(tables) * int(slots @ np.where(ordered, 8, slots)) * (1 + len(self.schema.target.scores or ()))
+        steps = 50 * len(tables) * int(slots @ np.where(ordered, 8, slots)) * (1 + len(self.schema.target.scores or ()))
         threads = thread_count(steps)
         # Widest first and dealt out in turn, so that the threads finish together.
         jobs = (np.argsort(-slots)[:, None] + np.arange(len(tables)) * len(slots)).ravel()

@@ -218,7 +218,7 @@ class Tree:
         return export_text(self)
 
     def _repr_svg_(self) -> str:
-        from chaid.diagram import notebook_svg
+        from chaid.diagram.drawing import notebook_svg
 
         return notebook_svg(self)
 
