@@ -75,9 +75,7 @@ class Numbers:
 
     def categories(self) -> Categories:
         values = self.values
-        if values.dtype.kind in "iu" and 0 <= np.bitwise_or.reduce(values) < 128:
-            # Small codes, as most targets are, need no hashing. All their bits together show that in one pass.
-            codes = values.astype(np.int8)
+        if (codes := _small_codes(values)) is not None:
             levels: list[Value] = list(range(int(codes.max(initial=0)) + 1))
         else:
             codes, distinct = pd.factorize(values, size_hint=64)
@@ -88,6 +86,15 @@ class Numbers:
 
 
 Column = Categories | Numbers
+
+
+def _small_codes(values: np.ndarray) -> np.ndarray | None:
+    """The values as bytes if all are whole and from 0 to 127, as most targets' are. Those need no hashing."""
+    if values.dtype.kind != "f":
+        return values.astype(np.int8) if 0 <= np.bitwise_or.reduce(values) < 128 else None
+    with np.errstate(invalid="ignore"):
+        codes = values.astype(np.int8)
+    return codes if codes.min(initial=0) >= 0 and (codes == values).all() else None
 
 
 def code_type(categories: int) -> np.dtype:

@@ -8,10 +8,10 @@ from typing import Self
 from chaid.compiled import thread_count
 from chaid.errors import SettingError
 
-DEFAULT_LIMIT = 1 << 30
+DEFAULT_LIMIT = 2 * 10**9
 LEAST_LIMIT = 1 << 20
 CELL_BYTES = 48  # a short text, with the copies that are made of it on the way to a code
-BATCH_CELLS = 1 << 22  # larger batches fall out of the cache, and are no faster
+BATCH_CELLS = 1 << 24  # each column of each batch costs some Python; past this size that no longer shows
 MOST_THREADS = 16
 
 _UNITS = {f"{prefix}b": 1000**power for power, prefix in enumerate(["", *"kmgt"])}

@@ -63,7 +63,7 @@ def _files(paths: Any, is_single: bool, engine: str, budget: Budget, reading: di
         is_pipe = paths[0] == "-" or (path.exists() and not path.is_file())
         if is_pipe and engine == "stream":
             raise SettingError("engine='stream' needs a file that can be read again, and not a pipe.")
-        if engine == "memory" or (engine == "auto" and (is_pipe or _bytes_in_memory(path) <= budget.limit // 2)):
+        if engine == "memory" or (engine == "auto" and (is_pipe or _bytes_in_memory(path) <= budget.limit)):
             return None
     elif engine == "memory":
         raise SettingError("Several files are always read in batches, with the target and weights given by name.")
