@@ -129,7 +129,7 @@ def test_a_partitioned_folder(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_only_a_large_file_is_streamed_unasked(tmp_path, suffix):
-    getattr(customers(0), f"to_{suffix}")(path := tmp_path / f"[1] data.{suffix}")
+    getattr(pd.concat([customers(0)] * 3), f"to_{suffix}")(path := tmp_path / f"[1] data.{suffix}")
     assert isinstance(open_sample(path, "y", Settings()), MemorySample)
     assert not isinstance(open_sample(path, "y", Settings(), memory_limit="1MB"), MemorySample)
     assert isinstance(open_sample(path, "y", Settings(), memory_limit="1MB", engine="memory"), MemorySample)
