@@ -9,7 +9,7 @@ from typing import Any
 from chaid.diagram import markup, palette
 from chaid.diagram.cards import Cards
 from chaid.diagram.layout import centres
-from chaid.diagram.rendering import LEVEL_GAP, NOTES, SIBLING_GAP, Diagram
+from chaid.diagram.rendering import COMPACT, LEVEL_GAP, NOTES, SIBLING_GAP, Diagram
 from chaid.errors import SettingError, unknown
 from chaid.tree.nodes import Node
 from chaid.tree.tree import Tree, as_tree
@@ -54,7 +54,7 @@ def export_graphviz(model: Any, *, direction: str = "auto", max_depth: int | Non
             f"Pass max_depth={_depth_within(nodes, MAX_NODES)} or less, or a node as root."
         )
     children = shown_children(nodes)
-    sideways, cards_wide = _orientation(nodes, children, direction)
+    sideways, compact, cards_wide = _orientation(nodes, children, direction)
     around = 2 * MARGIN + (LEVEL_GAP if sideways else SIBLING_GAP)
     text_width = int(min(max(PAGE / cards_wide - around, NARROWEST_TEXT), WIDEST_TEXT))
     page_width = min(max(cards_wide * (text_width + around) - LEVEL_GAP, 300), 2 * PAGE)
@@ -62,6 +62,7 @@ def export_graphviz(model: Any, *, direction: str = "auto", max_depth: int | Non
     cards = Cards(tree)
     subtitle = f"Node {root}: {rule_text(tree.rule(root), most=12)}" if root else ""
     graph = _empty_graph(sideways, markup.legend(cards, subtitle, page_width))
+    graph.graph_attr[COMPACT] = "true" if compact else "false"
     notes = cards.marks(nodes)
     below = _descendants(tree)
     for node in nodes:
@@ -103,12 +104,17 @@ def shown_children(nodes: list[Node]) -> dict[int, list[int]]:
     return {node.number: [child for child in node.children if child in shown] for node in nodes}
 
 
-def _orientation(nodes: list[Node], children: dict[int, list[int]], direction: str) -> tuple[bool, float]:
-    """Whether the tree runs left to right, and how many cards wide it then is."""
-    abreast = max(centres(children, dict.fromkeys(children, 1.0), gap=0).values()) + 0.5
-    levels = nodes[-1].depth - nodes[0].depth + 1
-    too_wide = abreast * (NARROWEST_TEXT + 2 * MARGIN + SIBLING_GAP) > PAGE and abreast > levels * 1.1
-    return (True, levels) if direction == "left-right" or (direction == "auto" and too_wide) else (False, abreast)
+def _orientation(nodes: list[Node], children: dict[int, list[int]], direction: str) -> tuple[bool, bool, float]:
+    """Whether the tree runs left to right, whether it is compact, and how many cards wide it then is."""
+    even, stacked = (
+        max(centres(children, dict.fromkeys(children, 1.0), 0, compact).values()) + 0.5 for compact in (False, True)
+    )
+    levels, fitting = nodes[-1].depth - nodes[0].depth + 1, PAGE / (NARROWEST_TEXT + 2 * MARGIN + SIBLING_GAP)
+    compact = even > fitting and stacked < 0.9 * even
+    abreast = stacked if compact else even
+    if direction == "left-right" or (direction == "auto" and abreast > max(fitting, levels * 1.1)):
+        return True, False, levels
+    return False, compact, abreast
 
 
 def _depth_within(nodes: list[Node], most: int) -> int | None:

@@ -7,14 +7,18 @@ from typing import TypeVar
 Key = TypeVar("Key")
 
 
-def centres(children: Mapping[Key, Sequence[Key]], breadths: Mapping[Key, float], gap: float) -> dict[Key, float]:
+def centres(
+    children: Mapping[Key, Sequence[Key]], breadths: Mapping[Key, float], gap: float, compact: bool = False
+) -> dict[Key, float]:
     """The middle of each box, across the direction of growth, with the first edge at 0.
 
     `children` lists every box, parents first. Each subtree is pushed against its elder siblings until their
-    outlines are a gap apart (after Reingold and Tilford), and cousins keep twice the gap.
+    outlines are a gap apart (after Reingold and Tilford), and cousins keep twice the gap. A deep tree drifts
+    sideways, unless it is `compact`: a parent then stands over the children whose subtrees go deepest.
     """
     outlines: dict[Key, list[tuple[float, float]]] = {}  # a subtree's two ends at each level, the deepest first
     offsets: dict[Key, float] = {}
+    depths: dict[Key, int] = {}
     for parent in reversed(list(children)):
         joined: list[tuple[float, float]] = []
         for child in children[parent]:
@@ -25,7 +29,9 @@ def centres(children: Mapping[Key, Sequence[Key]], breadths: Mapping[Key, float]
             joined[:0] = [(start + shift, 0.0) for start, _ in outline[: max(len(outline) - len(joined), 0)]]
             for level in range(1, len(outline) + 1):
                 joined[-level] = joined[-level][0], outline[-level][1] + shift
-        middle = median(offsets[child] for child in children[parent]) if joined else 0.0
+        above = [child for child in children[parent] if not compact or depths[child] == len(joined)]
+        middle = median(offsets[child] for child in above) if above else 0.0
+        depths[parent] = len(joined) + 1
         for child in children[parent]:
             offsets[child] -= middle
         half = breadths[parent] / 2

@@ -14,9 +14,10 @@ from chaid.errors import SettingError
 from chaid.writing import whole_file
 
 NOTES = "notes"  # the one node that is no part of the tree
+COMPACT = "compact"  # a graph attribute of our own, which Graphviz ignores
 SIBLING_GAP, LEVEL_GAP = 8, 26  # points
 CORNER = 6
-BEST_DPI, LEAST_DPI = 192, 72
+BEST_DPI, LEAST_DPI = 192, 54
 MAX_PNG_SIDE, MAX_PNG_PIXELS = 32_000, 80_000_000  # Cairo stops at 32,767, and viewers balk at more pixels
 MAX_PDF_INCHES = 199  # PDF readers stop at 200
 
@@ -85,8 +86,9 @@ def _place(graph: Any, children: dict[str, list[str]]) -> Point:
     sizes = {node: (float(node.attr["width"]) * 72, float(node.attr["height"]) * 72) for node in graph.nodes()}
     legend = [float(graph.graph_attr.get(name) or 0) * 72 for name in ("lwidth", "lheight")]
     sideways = graph.graph_attr.get("rankdir") == "LR"
+    compact = graph.graph_attr.get(COMPACT) == "true"
     lengths = {name: sizes[name][not sideways] for name in children}
-    across = centres(children, {name: sizes[name][sideways] for name in children}, SIBLING_GAP)
+    across = centres(children, {name: sizes[name][sideways] for name in children}, SIBLING_GAP, compact)
     levels = dict.fromkeys(children, 0)
     longest = [0.0] * (len(children) + 1)
     for name, own in children.items():

@@ -198,6 +198,22 @@ def test_the_graph_is_an_ordinary_one_that_can_be_changed(churn, tmp_path):
     assert "my remark" in (tmp_path / "mine.svg").read_text(encoding="utf-8")
 
 
+def test_a_chain_of_twelve_splits_is_no_wider_than_a_page():
+    frame = pd.DataFrame(np.random.default_rng(0).random((9000, 12)) < 0.08).add_prefix("symptom_")
+    tree = chaid.grow(frame.assign(ill=frame.any(axis=1)), target="ill", max_depth=None)
+    picture = ElementTree.fromstring(chaid.export_graphviz(tree).pipe("svg"))
+    assert len(tree.nodes) == 25 and float(picture.get("width").removesuffix("pt")) <= drawing.PAGE
+
+
+def test_a_png_holds_256_leaves_abreast(tmp_path):
+    codes = np.repeat(np.arange(256), 4)
+    frame = pd.DataFrame({f"x{at}": codes // 4**at % 4 for at in range(4)}).astype(str).assign(y=codes + 0.5)
+    everything = {"alpha_split": 1, "alpha_merge": 1, "min_samples_leaf": 1, "min_samples_split": 2}
+    tree = chaid.grow(frame, target="y", max_depth=4, **everything)
+    chaid.draw(tree, tmp_path / "tree.png", direction="top-down")
+    assert len(tree.nodes) == 341 and Image.open(tmp_path / "tree.png").width > 256 * 100
+
+
 def test_large_trees_are_cut_in_a_notebook_and_refused_past_the_limits(tree, tmp_path, monkeypatch):
     monkeypatch.setattr(drawing, "NOTEBOOK_NODES", 10)
     assert tree._repr_svg_().count('class="node"') == 4

@@ -8,8 +8,9 @@ from chaid.diagram.layout import centres
 from chaid.diagram.lettering import text_width, wrapped
 
 
+@pytest.mark.parametrize("compact", [False, True])
 @pytest.mark.parametrize("seed", range(20))
-def test_boxes_keep_their_order_and_gap_and_parents_lie_among_their_children(seed):
+def test_boxes_keep_their_order_and_gap_and_parents_lie_among_their_children(seed, compact):
     random = np.random.default_rng(seed)
     children, levels = {0: []}, [[0]]
     for _ in range(5):
@@ -20,11 +21,14 @@ def test_boxes_keep_their_order_and_gap_and_parents_lie_among_their_children(see
                 children[child] = []
                 levels[-1].append(child)
     breadths = {box: random.uniform(10, 90) for box in children}
-    places = centres(children, breadths, gap=5)
+    places = centres(children, breadths, gap=5, compact=compact)
     assert min(places[box] - breadths[box] / 2 for box in children) == pytest.approx(0)
     for first, second in (pair for level in levels for pair in pairwise(level)):
         assert places[second] - places[first] >= (breadths[first] + breadths[second]) / 2 + 5 - 1e-9
-    assert all(places[own[0]] < places[parent] < places[own[-1]] for parent, own in children.items() if own)
+    slack = 1e-9 * compact  # a compact parent may stand right over its first or last child
+    assert all(
+        places[own[0]] - slack < places[parent] < places[own[-1]] + slack for parent, own in children.items() if own
+    )
 
 
 def test_a_leaf_takes_no_room_from_the_levels_below_it():
