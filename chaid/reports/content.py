@@ -1,17 +1,14 @@
 """All that a deliverable says, in no particular format. It holds sums and sentences, and no rows of the data."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
-
-from chaid.reports import recipe, tables
+from chaid.errors import DataError
+from chaid.reports import portraits, recipe, tables
 from chaid.reports.charts import charts
 from chaid.reports.findings import Finding, findings
 from chaid.reports.parts import Chart, Format, Table
+from chaid.reports.portraits import Trait
 from chaid.reports.terms import Terms
 from chaid.study.editing import searched
 from chaid.study.stability import MOST_SEGMENTS
@@ -19,18 +16,8 @@ from chaid.study.study import Study
 from chaid.tree.tree import Tree
 from chaid.tree.wording import counted
 
-MOST_TRAITS = 4
-LEAST_Z, LEAST_GAP = 3.0, 0.05  # a trait must be beyond chance, among many looks, and large enough to matter
 MOST_CLASSES_TABULATED = 30
-
-
-class Trait(NamedTuple):
-    """A category that is more common in a segment than among all cases, on a column that its rule does not use."""
-
-    column: str
-    category: str
-    share: float
-    overall: float
+FEWEST_IDS = 100
 
 
 @dataclass(frozen=True)
@@ -48,6 +35,7 @@ class Content:
     segments: Table
     traits: Mapping[int, Sequence[Trait]]  # by node, the most telling first; from training rows
     profiles: Table
+    means: Table | None
     charts: Sequence[Chart]  # gains and lift, and profit where there is any
     gains_by_percentile: Table
     gains_by_node: Table
@@ -62,7 +50,8 @@ class Content:
 
 def content_of(study: Study, title: str | None = None) -> Content:
     terms, tree = Terms(study), study.tree
-    segments, risk, profile = study.segments(), study.risk(), study.profile()
+    _check_no_ids(tree)
+    segments, risk, profile = study.segments(), study.risk(), portraits.shown_profile(study)
     names = dict(zip(segments.index.tolist(), segments["name"], strict=True))
     # On an engine, each bootstrap tree costs several scans, so they are grown only if the user gave their number.
     wanted = study.resampling.in_memory if study.options.bootstrap is None else study.options.bootstrap > 0
@@ -82,8 +71,9 @@ def content_of(study: Study, title: str | None = None) -> Content:
         findings=findings(terms, segments, risk, stability),
         names=names,
         segments=tables.segments(terms, segments),
-        traits=_traits(terms, profile, list(names)),
-        profiles=tables.profiles(terms, profile, names),
+        traits=portraits.traits(terms, profile, list(names)),
+        profiles=portraits.profiles(terms, profile, names),
+        means=portraits.means(terms, names),
         charts=charts(terms),
         gains_by_percentile=tables.gains(terms, study.gains("percentile"), names),
         gains_by_node=tables.gains(terms, study.gains(), names),
@@ -97,19 +87,13 @@ def content_of(study: Study, title: str | None = None) -> Content:
     )
 
 
-def _traits(terms: Terms, profile: pd.DataFrame, nodes: list[int]) -> dict[int, list[Trait]]:
-    tree = terms.study.tree
-    gap = profile["share"] - profile["overall"]
-    telling = profile[(profile["z"] >= LEAST_Z) & (gap >= LEAST_GAP)]
-    telling = telling.iloc[np.argsort((telling["overall"] - telling["share"]).to_numpy(), kind="stable")]
-    traits: dict[int, list[Trait]] = {node: [] for node in nodes}
-    spoken = {node: {condition.variable.name for condition in tree.rule(node)} for node in nodes}
-    for (node, column, category), share, overall in zip(
-        telling.index, telling["share"], telling["overall"], strict=True
-    ):
-        # Several columns often repeat one answer, such as "no internet service", for the very same cases.
-        is_echo = any(t.category == category and math.isclose(t.overall, overall) for t in traits[node])
-        if column not in spoken[node] and len(traits[node]) < MOST_TRAITS and not is_echo:
-            spoken[node].add(column)
-            traits[node].append(Trait(terms.title(column), category, share, overall))
-    return traits
+def _check_no_ids(tree: Tree) -> None:
+    """Rules name their categories. With frequencies, each id stands for several cases, so a tree can split on it."""
+    for variable in tree.routes.variables:
+        name, count = variable.name, len(variable.categories)
+        is_declared = variable.ordered or name in (tree.settings.scales or {})
+        if count > max(FEWEST_IDS, tree.schema.rows // 2) and not is_declared:
+            raise DataError(
+                f"The tree splits on {name!r}, whose {count:,} values in {tree.schema.rows:,} rows may be ids, and a "
+                "report would list them. Exclude the column or, if they are not ids, declare its scale nominal."
+            )

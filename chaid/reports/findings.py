@@ -48,7 +48,10 @@ def _reach(terms: Terms) -> Iterator[Finding]:
     whole = f"the sum of {terms.target}" if terms.focus is None else f"those with {terms.outcome}"
     detail = f"Their {terms.measure} is {text(top[key])}, against {text(table[key][100])} overall"
     detail += f": {top['index'] / 100:.1f} times as high." if top["index"] >= 115 else "."
-    yield Finding(f"The top {TOP}% of cases hold {top['gain']:.0%} of {whole}.", detail, terms.basis(label))
+    no_better = bool(top["index"] <= 100)
+    detail += " So the ranking does no better than choosing at random." * no_better
+    headline = f"The top {TOP}% of cases hold {top['gain']:.0%} of {whole}."
+    yield Finding(headline, detail, terms.basis(label), caution=no_better)
 
 
 def _accuracy(terms: Terms, risk: pd.DataFrame) -> Finding:

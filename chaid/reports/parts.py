@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
@@ -58,6 +58,19 @@ class Table:
         columns = [column for column in columns if column.key in frame]
         rows = zip(*(map(cell, frame[column.key].tolist()) for column in columns), strict=True)
         return cls(title, columns, list(rows), basis, note)
+
+    def in_parts(self, repeated: int = 2, most: int = 8) -> list[Self]:
+        """A wide table as narrower ones, which each start with its first few columns."""
+        starts = range(repeated, len(self.columns), most)
+        return [
+            replace(
+                self,
+                title=self.title if len(starts) == 1 else f"{self.title}, {number} of {len(starts)}",
+                columns=[*self.columns[:repeated], *self.columns[start : start + most]],
+                rows=[(*row[:repeated], *row[start : start + most]) for row in self.rows],
+            )
+            for number, start in enumerate(starts, 1)
+        ]
 
     def values(self, key: str) -> list[Cell]:
         at = [column.key for column in self.columns].index(key)

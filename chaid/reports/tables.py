@@ -20,6 +20,7 @@ from chaid.reports.parts import (
 from chaid.reports.terms import Terms
 from chaid.study.evidence import TRAINING
 from chaid.study.measures import ratio
+from chaid.study.names import LONGEST_VALUE, clipped
 from chaid.study.stability import RECOVERED, Stability
 
 NODE, SEGMENT = Column("node", "Node", NUMBER), Column("name", "Segment")
@@ -54,11 +55,12 @@ def segments(terms: Terms, frame: pd.DataFrame) -> Table:
 
 def gains(terms: Terms, frame: pd.DataFrame, names: dict[int, str]) -> Table:
     key, value = terms.study.response.name, "Mean" if terms.focus is None else "Response"
+    focus = clipped(terms.focus or "", LONGEST_VALUE)
     by_node = frame.index.name == "node"
     columns = [
         *(NODE, SEGMENT, Column("best", "Best", WHOLE_PERCENT), CASES, WEIGHTED),
         *([Column("share", "Share", PERCENT)] if by_node else []),
-        Column("gain_n", f"Cases of {terms.focus}", COUNT),
+        Column("gain_n", f"{'Weighted cases' if 'weighted_n' in frame else 'Cases'} of {focus}", COUNT),
         *(Column("gain", "Gain", PERCENT), Column(key, value, terms.format), INDEX),
         Column("cumulative_share", "Cumulative share", PERCENT),
         Column("cumulative_gain", "Cumulative gain", PERCENT),
@@ -107,19 +109,6 @@ def classification(terms: Terms) -> Table:
     note = "Weighted cases." if study.tree.layout.weighted else ""
     basis = terms.basis(study.evidence.choose(None)[0])
     return Table("Classification", [*columns, Column("right", "Right", PERCENT)], rows, basis, note)
-
-
-def profiles(terms: Terms, frame: pd.DataFrame, names: dict[int, str]) -> Table:
-    """A row for each category, and a column for each segment, whose key is its node's number as text."""
-    shares = frame["share"].to_numpy().reshape(len(names), -1).T
-    first = frame.iloc[: len(shares)]
-    columns = [Column("column", "Column"), Column("category", "Category"), Column("overall", "All cases", PERCENT)]
-    columns += [Column(str(node), name, PERCENT) for node, name in names.items()]
-    rows = [
-        (terms.title(column), category, overall, *row)
-        for (_, column, category), overall, row in zip(first.index, first["overall"], shares.tolist(), strict=True)
-    ]
-    return Table("Profiles", columns, rows, terms.basis(TRAINING), "Each category's share of each segment's cases.")
 
 
 def stability(terms: Terms, found: Stability, names: dict[int, str]) -> list[Table]:

@@ -11,7 +11,23 @@ from chaid.tree.wording import MISSING, branch_label, category_names, phrase
 MOST_PARTS = 4
 LONGEST_TITLE, LONGEST_VALUE = 24, 32
 # Answers that mean nothing without their question.
-VAGUE = {"yes", "low", "mid", "n/a", "all", "off", "new", "old", "bad", "some", "many", "few", "maybe", "average"}
+VAGUE = {
+    "yes",
+    "not",
+    "low",
+    "mid",
+    "n/a",
+    "all",
+    "off",
+    "new",
+    "old",
+    "bad",
+    "some",
+    "many",
+    "few",
+    "maybe",
+    "average",
+}
 VAGUE |= {"none", "other", "true", "false", "high", "medium", "small", "large", "unknown", "never", "often", "good"}
 VAGUE |= {"poor", "fair", "excellent", "agree", "disagree", "neutral", "always", "sometimes", "major", "minor"}
 
@@ -48,6 +64,9 @@ def _part(condition: Condition, columns_with: Counter[str]) -> str:
     others = [name for name in variable.category_names if name not in values] if len(label) > LONGEST_VALUE else []
     if len(others) == 1:
         label, values = f"not {others[0]}", others
+    if len(label) > LONGEST_VALUE and len(values) > 1 and not variable.ordered:  # a cut would hide that there are more
+        more = f" and {len(values) - 1 + condition.trained_missing} more"
+        label = clipped(values[0], LONGEST_VALUE - len(more)) + more
     label = clipped(label, LONGEST_VALUE)
     stands_alone = variable.kind == "text" and all(
         len(value) > 2 and value.lower() not in VAGUE and columns_with[value] == 1 and value[0].isalpha()

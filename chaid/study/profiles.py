@@ -20,6 +20,7 @@ from chaid.tree.wording import EMPTY, MISSING, branch_label
 MOST_BANDS = 5
 MOST_CATEGORIES = 20
 LEAST_CASES = 5  # a rarer value could point to a person, so it is not named
+LEAST_SHARE = 0.01  # likewise among many categories, since in a panel one person has several rows
 OTHERS = "(all others)"
 
 
@@ -79,7 +80,8 @@ def _shown(variable: Variable, cases: np.ndarray) -> list[tuple[str, list[int]]]
         rows = [(branch_label(Condition(variable, *band)), [code]) for code, band in enumerate(bands)]
     else:
         largest = np.argsort(-cases[: variable.size], kind="stable")[:MOST_CATEGORIES].tolist()
-        named = sorted(code for code in largest if cases[code] >= LEAST_CASES)
+        least = max(LEAST_CASES, LEAST_SHARE * cases.sum() if variable.size > MOST_CATEGORIES else 0)
+        named = sorted(code for code in largest if cases[code] >= least)
         rows = [(variable.category_names[code] or EMPTY, [code]) for code in named]
         rows.append((OTHERS, sorted(set(range(variable.size)).difference(named))))
     return [(label, codes) for label, codes in [*rows, (MISSING, [variable.missing])] if cases[codes].any()]

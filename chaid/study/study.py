@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from chaid.counting.memory import MemorySample
+from chaid.counting.sample import Sample
 from chaid.encoding.variable import Variable
 from chaid.errors import DataError, SettingError, listed, unknown
 from chaid.growing.grower import Progress
@@ -18,6 +19,7 @@ from chaid.study.editing import Draft, searched
 from chaid.study.evidence import Evidence
 from chaid.study.gains import gains_by_node, gains_by_percentile, profits
 from chaid.study.groupings import as_list
+from chaid.study.means import has_mean, means
 from chaid.study.measures import Money, Response
 from chaid.study.names import segment_names
 from chaid.study.options import DRAWS, MOST_DRAWS, Options, call_text, check_whole
@@ -28,6 +30,7 @@ from chaid.study.segments import segment_table
 from chaid.study.stability import Stability
 from chaid.study.tallies import leaf_numbers
 from chaid.tree.tree import Tree
+from chaid.tree.wording import counted
 from chaid.views.tables import candidate_table
 
 KEYWORDS = ("focus", "holdout", "folds", "bootstrap", "seed", "revenue", "expense", "profile", "exclude")
@@ -109,6 +112,15 @@ class Study:
         ranked = self.gains(on="training").index.tolist()
         return profile(self.resampling.training, self.tree, variables, ranked)
 
+    def means(self, columns: Iterable[str] | None = None) -> pd.DataFrame:
+        """Each segment's mean on columns of numbers, against that of all training cases. By default, as `profile`."""
+        sample = _in_memory(self.resampling.training, "means()")
+        variables = list(filter(has_mean, self.profiled)) if columns is None else self._variables(as_list(columns))
+        for variable in variables:
+            if not has_mean(variable):
+                raise DataError(f"Column {variable.name!r} has no mean, as it holds no amounts. Use profile() for it.")
+        return means(sample, self.tree, variables, self.gains(on="training").index.tolist())
+
     def gains(self, by: str = "node", step: float = 10, on: str | None = None) -> pd.DataFrame:
         """Gain, response and index by "node", or cumulative by "percentile" in steps of `step` percent.
 
@@ -159,9 +171,7 @@ class Study:
 
     def compare(self) -> pd.DataFrame:
         """The risk of ID3, CART, a random forest and a linear model, on the same folds or hold-out as this tree's."""
-        sample, unseen = self.resampling.whole, self.evidence.unseen
-        if not isinstance(sample, MemorySample):
-            raise SettingError("compare() needs the rows in memory, for scikit-learn. Give the study a frame of them.")
+        sample, unseen = _in_memory(self.resampling.whole, "compare()"), self.evidence.unseen
         if unseen is None or not sample.schema.predictors:
             raise SettingError("compare() needs a predictor, and folds or a hold-out with cases to test the models on.")
         from chaid.study.comparison import compare
@@ -224,7 +234,8 @@ class Study:
     def __repr__(self) -> str:
         about = repr(self.tree.target.variable.name) + ("" if self.focus is None else f" = {self.focus!r}")
         edits = ", edited" if self.edits else ""
-        return f"<chaid.Study of {about}: {self.tree.nodes[0].n:,} cases in {len(self.tree.leaves)} segments{edits}>"
+        cases, segments = counted(self.tree.nodes[0].n, "case"), counted(len(self.tree.leaves), "segment")
+        return f"<chaid.Study of {about}: {cases} in {segments}{edits}>"
 
     def _edited(self, draft: Draft, call: str) -> Self:
         tree, numbers = draft.finish()
@@ -245,6 +256,12 @@ class Study:
             if is_identifying(known[column], self.tree):
                 raise DataError(f"Column {column!r} cannot be profiled: it has so many values that they may be ids.")
         return [known[column] for column in columns]
+
+
+def _in_memory(sample: Sample, method: str) -> MemorySample:
+    if not isinstance(sample, MemorySample):
+        raise SettingError(f"{method} needs the rows in memory. Give the study a frame of them.")
+    return sample
 
 
 def _snapshot(given: Any) -> Any:

@@ -73,3 +73,36 @@ def test_an_unknown_format_lists_the_choices(churn, tmp_path):
     with pytest.raises(chaid.SettingError, match="'.html'.*'.xlsx'"):
         chaid.Study(churn, "churn").save(tmp_path / "report.docx")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_segment_of_one_case_has_no_profile_or_means(churn, tmp_path):
+    frame = churn.assign(age=np.append(99, np.arange(len(churn) - 1) % 60))
+    study = chaid.Study(frame, "churn", folds=0, bootstrap=0).split(0, "age", cuts=[90])
+    content = content_of(study)
+    assert study.tree.nodes[2].n == 1 and content.traits[2] == []
+    assert set(content.profiles.values("2")) == {None} and None not in content.profiles.values("1")
+    means = dict(zip(content.means.values("node"), content.means.values("mean_age"), strict=True))
+    assert means == {0: pytest.approx(frame.age.mean()), 1: pytest.approx(frame.age[1:].mean()), 2: None}
+    for suffix in ("html", "xlsx", "pptx"):
+        study.save(tmp_path / f"report.{suffix}")
+    assert f">{frame.monthly_charges.mean():.1f}" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_no_report_lists_ids_that_frequencies_let_into_the_tree():
+    frame = pd.DataFrame({"y": X > 1, "id": [f"id{at}" for at in range(400)], "f": 20})
+    with pytest.raises(chaid.DataError, match="'id', whose 400 values in 400 rows may be ids"):
+        content_of(chaid.Study(frame, "y", frequency="f", folds=0, bootstrap=0))
+    declared = chaid.Study(frame, "y", frequency="f", folds=0, bootstrap=0, scales={"id": "nominal"})
+    assert len(content_of(declared).names) == 2
+
+
+def test_a_ranking_that_fails_on_the_hold_out_is_called_so():
+    is_held = np.arange(400) % 2 == 0
+    frame = pd.DataFrame({"y": (X > 1) ^ is_held, "x": X, "test": is_held})
+    first = content_of(chaid.Study(frame, "y", holdout="test", bootstrap=0)).findings[0]
+    assert first.caution and "no better than choosing at random" in first.detail
+
+
+def test_the_lift_of_a_tree_with_no_split_is_exactly_flat():
+    _, lift = content_of(chaid.Study(pd.DataFrame({"y": X == 0}), "y")).charts
+    assert {value for series in lift.series for value in series.values[1:]} == {1}

@@ -10,6 +10,9 @@ import pytest
 from pptx import Presentation
 
 import chaid
+from chaid.reports.parts import Column, Table
+from chaid.reports.slides.deck import Deck
+from chaid.reports.slides.tables import add_tables
 from tests.reports.office import converted
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*extension is not supported")  # openpyxl, on the data bars
@@ -164,3 +167,14 @@ def test_refusals_name_the_cause_and_leave_no_file(study, tmp_path, monkeypatch)
         with pytest.raises(chaid.DataError, match="Lower max_depth"):
             study.save(tmp_path / name)
     assert [path.name for path in tmp_path.iterdir()] == ["notes.pptx"]
+
+
+def test_a_long_table_leaves_no_row_alone_on_a_slide():
+    for count in range(20, 32):
+        deck = Deck(None)
+        add_tables(deck, "Rows", [Table("Rows", [Column("row", "Row")], [(str(row),) for row in range(count)])])
+        tables = [shape.table for slide in deck.file.slides for shape in slide.shapes if shape.has_table]
+        pages = [[row.cells[0].text for row in table.rows][1:] for table in tables]
+        assert [text for page in pages for text in page] == list(map(str, range(count)))
+        assert min(map(len, pages)) >= 10
+    assert len(pages) == 2

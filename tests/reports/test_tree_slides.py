@@ -44,7 +44,8 @@ def noise_tree(levels, depth, label="{}"):
 def test_the_churn_tree_fits_on_one_slide_with_its_figures(tmp_path):
     churn = chaid.load_example("churn")
     tree = chaid.grow(churn, target="churn")
-    (slide,) = slides_of(tree, tmp_path).slides
+    slide, tests = slides_of(tree, tmp_path).slides
+    assert tests.shapes.title.text == "The tests behind the splits"
     assert tree.depth == 3 and len(cards_on(slide)) == len(tree.nodes) >= 25
     for leaf, answers in churn.churn.groupby(tree.apply(churn)):
         text = cards_on(slide)[leaf].text_frame.text
@@ -73,3 +74,11 @@ def test_every_branch_is_drawn_once_legibly_and_pointers_lead_to_the_rest(tmp_pa
                 assert min(cards_on(file.slides[target - 1])) == number
         for a, b in combinations(cards.values(), 2):
             assert a.left != b.left or a.top + a.height < b.top or b.top + b.height < a.top
+
+
+def test_every_test_is_on_a_slide_however_dense_the_tree(tmp_path):
+    tree = noise_tree(3, 3)
+    slides = slides_of(tree, tmp_path).slides
+    shown = [text.text for slide in slides for text in slide.element.xpath(".//a:t")]
+    splits = [node for node in tree.nodes if node.split]
+    assert sum(text.startswith("F = ") for text in shown) == len(splits) > 5

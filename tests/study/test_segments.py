@@ -92,3 +92,30 @@ def test_profiles_name_nobody(customers):
     assert study.profile("job").index.get_level_values("category").tolist() == ["Clerk", "Nurse", "(all others)"]
     with pytest.raises(chaid.DataError, match="may be ids"):
         study.profile("email")
+
+
+def test_profiles_name_nobody_in_a_panel(customers):
+    people = customers.assign(who=[f"Person {row // 6}" for row in range(len(customers))])
+    study = chaid.Study(people, "churn", predictors=["contract"], profile="who")
+    assert set(study.profile("who").index.get_level_values("category")) == {"(all others)"}
+
+
+def test_means_match_the_training_rows_that_have_a_value(customers):
+    rows = np.arange(len(customers))
+    frame = customers.assign(f=rows % 3 + 1, test=rows % 4 == 0, bill=customers.monthly_charges.mask(rows % 7 == 0))
+    roles = {"weight": "w", "frequency": "f", "holdout": "test"}
+    study = chaid.Study(frame, "churn", predictors=["contract", "tenure"], profile="bill", **roles)
+    assert study.means().index.unique("column").tolist() == ["tenure", "bill"]
+    used = frame.assign(node=study.tree.apply(frame))[~frame.test & frame.bill.notna()]
+    for (node, _), found in study.means("bill").iterrows():
+        own = used[used.node == node]
+        means = [np.average(part.bill, weights=part.w * part.f) for part in (own, used)]
+        assert found.tolist() == pytest.approx([own.f.sum(), *means])
+    with pytest.raises(chaid.DataError, match="'contract' has no mean"):
+        study.means("contract")
+
+
+def test_a_name_that_is_cut_short_still_says_that_it_covers_several_answers(customers):
+    automatic = ["Bank transfer (automatic)", "Credit card (automatic)"]
+    study = chaid.Study(customers, "churn").split(0, "payment_method", groups=[automatic])
+    assert "Bank transfer (autom… and 1 more" in study.names.values()

@@ -6,10 +6,11 @@ from pptx.util import Pt
 
 from chaid.diagram import palette
 from chaid.errors import DataError
-from chaid.reports.content import Content, Trait
+from chaid.reports.content import Content
 from chaid.reports.findings import Finding
 from chaid.reports.office import with_columns
 from chaid.reports.parts import Column, Table
+from chaid.reports.portraits import Trait
 from chaid.reports.slides.charts import add_curves, add_segment_bars
 from chaid.reports.slides.deck import LEADING, Deck, Run, add_text
 from chaid.reports.slides.tables import add_tables
@@ -19,6 +20,7 @@ from chaid.writing import whole_file
 MAX_NODES = 1_000  # which is well over a hundred slides
 MOST_CLASSES = 8  # in a classification table
 MOST_TRAITS = 2  # of a segment; the workbook has whole profiles
+MOST_MEANS = 3  # tables of them; the workbook has all
 HEADLINE, DETAIL, BETWEEN = 16, 13, 12  # points
 LEFT_TO_THE_WORKBOOK = ("rule", "weighted_n", "cumulative_share", "holdout_low", "holdout_high")
 WITH_PROFIT = ("profit", "roi", "contact")  # which has a table of its own
@@ -42,6 +44,8 @@ def write_slides(
         add_tables(deck, "Segments", [_segments(content)])
         if (traits := _traits(content)).rows:
             add_tables(deck, traits.title, [traits])
+        for table in content.means.in_parts()[:MOST_MEANS] if content.means else ():
+            add_tables(deck, table.title, [table])
         add_curves(deck, content.charts)
         for table in filter(None, [content.gains_by_percentile, content.profits]):
             add_tables(deck, table.title, [table])
@@ -83,7 +87,7 @@ def _segments(content: Content) -> Table:
     columns = [column for column in table.columns if column.key not in left_out]
     records = table.records()
     for record in records:
-        if record["name"] != record["rule"]:
+        if record["name"].replace(" · ", " and ") != record["rule"]:
             record["name"] = f"{' '.join(record['name'].split())}\n{record['rule']}"
     return with_columns(table, columns, records)
 

@@ -72,7 +72,15 @@ def _pieces(deck: Deck, tables: Sequence[Table], size: int) -> list[list[Piece]]
             slides[-1][-1].rows.append(row)
             top += row.height
         top += 24
+    if len(tables) == 1 and len(slides) > 1:
+        _even_out(slides[-2][0].rows, slides[-1][0].rows)
     return slides
+
+
+def _even_out(full: list[Row], last: list[Row]) -> None:
+    """Move rows on to the last slide, so that it does not hold one or two alone."""
+    while sum(row.height for row in last) + 2 * full[-1].height <= sum(row.height for row in full):
+        last.insert(1, full.pop())
 
 
 def _widths(deck: Deck, table: Table, texts: list[list[str]], size: int) -> list[float]:
@@ -84,7 +92,7 @@ def _widths(deck: Deck, table: Table, texts: list[list[str]], size: int) -> list
     least, wanted = [], []
     for at, column in enumerate(table.columns):
         lines = [line for row in texts for line in row[at].split("\n")]
-        words = min(widest([*column.heading.split(), ""]) * deck.font_allowance, 100)
+        words = min(widest([*column.heading.split(), ""]) * deck.font_allowance + size / 2, 100)
         least.append(max(words, min(widest(lines), 130) if column.format == TEXT else widest(lines)))
         wanted.append(max(least[-1], min(widest(lines), deck.body.width)))
     if sum(wanted) <= deck.body.width:

@@ -1,5 +1,6 @@
 """The tree in PowerPoint's own shapes, with connectors that stay glued when a node is moved."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pptx.enum.dml import MSO_LINE
@@ -11,11 +12,14 @@ from pptx.util import Pt
 
 from chaid.diagram import palette
 from chaid.diagram.cards import Cards
+from chaid.reports.parts import Cell, Column, Table
 from chaid.reports.slides.deck import LEADING, SMALLEST, Box, Deck, Run, add_text, paint, rgb, set_margins, write
+from chaid.reports.slides.tables import add_tables
 from chaid.reports.slides.tree_pages import BAR, SIDE, TOP, Face, Page, Planner
+from chaid.reports.tables import CASES, NODE
 from chaid.tree.nodes import Node
 from chaid.tree.tree import Tree
-from chaid.tree.wording import rule_text
+from chaid.tree.wording import phrase, rule_text
 
 LEFT_SITE, RIGHT_SITE = 1, 3  # a rectangle's connection sites
 CUT_SHORT = "* The slide's notes give the whole branch."
@@ -54,6 +58,27 @@ def add_tree_slides(deck: Deck, tree: Tree, focus: int | None) -> None:
         if notes:
             add_text(slide, deck.body.cut(top=deck.body.height - below + 3), [[Run(" ".join(notes))]], SMALLEST)
         write(slide.notes_slide.notes_text_frame, [[Run(cards.details(node) + "\n")] for node in nodes], 12)
+    tight = [page for page in pages if not page.style.roomy]
+    if untested := sorted({number for page in tight for number, children in page.children.items() if children}):
+        add_tables(deck, "The tests behind the splits", [_tests(cards, [tree.nodes[number] for number in untested])])
+
+
+def _tests(cards: Cards, nodes: list[Node]) -> Table:
+    """What the cards of a dense slide have no room for."""
+    columns = [NODE, Column("branch", "Branch"), CASES, Column("predictor", "Split on")]
+    columns += [Column("statistic", "Test"), Column("p", "Significance")]
+    rows: list[Sequence[Cell]] = [
+        (
+            node.number,
+            phrase(cards.tree.branch(node.number), 3) if node.number else "All cases",
+            node.n,
+            node.split.variable.title + " (by hand)" * node.split.edited,
+            *cards.test(node),
+        )
+        for node in nodes
+        if node.split
+    ]
+    return Table("Tests", columns, rows, "Training rows", " ".join(cards.marks(nodes)))
 
 
 def _short(deck: Deck, name: str) -> str:

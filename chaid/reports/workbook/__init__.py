@@ -1,6 +1,7 @@
 """A study as an Excel workbook."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -11,13 +12,14 @@ from chaid.errors import DataError
 from chaid.reports.content import Content
 from chaid.reports.office import measure_key, with_columns
 from chaid.reports.parts import Column, Table
-from chaid.reports.workbook.cells import TEXT_BODY, Sheet
+from chaid.reports.workbook.cells import TEXT_BODY, Sheet, height_for
 from chaid.reports.workbook.charts import write_charts
 from chaid.reports.workbook.tables import write_tables
 from chaid.reports.workbook.typing_tool import RULES, TOOL, TypingTool
 from chaid.writing import whole_file
 
 MAX_SEGMENTS = 16_000  # the profiles have a column for each, and a sheet has 16,384
+FINDING_WIDTH = 70  # characters
 STANDS_OUT = 0.1  # the gap from all cases at which a profile's share is shaded
 
 
@@ -46,23 +48,27 @@ def _fill(book: Any, content: Content) -> None:
     if content.profits:
         write_tables(Sheet(book, "Profit"), [content.profits], frozen=2, filtered=True)
     _profiles(Sheet(book, "Profiles"), content.profiles)
+    if content.means:
+        write_tables(Sheet(book, "Means"), [content.means], frozen=2)
     write_tables(Sheet(book, "Validation"), list(filter(None, [content.risk, content.classification])))
     for table in content.stability:
         write_tables(Sheet(book, table.title), [table])
     write_tables(Sheet(book, "Nodes"), [content.nodes], frozen=1, filtered=True)
     settings = content.settings
     rows = [*settings.rows, ("Python that repeats it", content.code)]
-    write_tables(Sheet(book, "Settings"), [Table(settings.title, settings.columns, rows)], widest=110)
+    write_tables(Sheet(book, "Settings"), [replace(settings, rows=rows)], limits=(0, 110))
     TypingTool(tool, Sheet(book, RULES), content.tree, content.names, content.focus).write()
 
 
 def _findings(sheet: Sheet, content: Content) -> None:
     columns = [Column("headline", "Finding"), Column("detail", "In detail"), Column("basis", "Measured on")]
     rows = [finding[:3] for finding in content.findings]
-    first, _ = write_tables(sheet, [Table(content.title, columns, rows, content.subtitle)], widest=70)
+    first, _ = write_tables(sheet, [Table(content.title, columns, rows, content.subtitle)], limits=(0, FINDING_WIDTH))
     for row, finding in enumerate(content.findings, first):
         colour = palette.CAUTION if finding.caution else palette.INK
         sheet.put(row, 0, finding.headline, **TEXT_BODY, bold=True, font_color=colour)
+        heights = height_for(finding.headline, FINDING_WIDTH * 0.8), height_for(finding.detail, FINDING_WIDTH - 2)
+        sheet.raw.set_row(row, max(heights) + 6)  # bold type is wider
 
 
 def _segments(sheet: Sheet, content: Content) -> None:
@@ -72,14 +78,16 @@ def _segments(sheet: Sheet, content: Content) -> None:
     first, last = write_tables(sheet, [table], frozen=3, filtered=True)
     at = [column.key for column in columns].index(measure_key(content))
     bars = {"type": "data_bar", "bar_solid": True, "bar_color": palette.tint(palette.ACCENT, 0.4)}
+    if content.focus is not None:
+        bars |= {"min_type": "num", "min_value": 0}  # or the lowest rate would look like none
     sheet.raw.conditional_format(first, at, last, at, bars)
 
 
 def _profiles(sheet: Sheet, table: Table) -> None:
     note = f"{table.note} Blue is {STANDS_OUT * 100:.0f} points or more above all cases, and orange as far below."
-    first, last = write_tables(sheet, [Table(table.title, table.columns, table.rows, table.basis, note)], frozen=3)
+    first, last = write_tables(sheet, [replace(table, note=note)], frozen=3, limits=(20, 32))
     for sign, colour in zip(("", "-"), palette.CLASS_COLOURS if table.rows else (), strict=False):
-        criteria = f"={sign}(D{first + 1}-$C{first + 1})>={STANDS_OUT}"
+        criteria = f"=AND(ISNUMBER(D{first + 1}),{sign}(D{first + 1}-$C{first + 1})>={STANDS_OUT})"
         shade = sheet.book.add_format({"bg_color": palette.tint(colour, 0.3)})
         rule = {"type": "formula", "criteria": criteria, "format": shade}
         sheet.raw.conditional_format(first, 3, last, len(table.columns) - 1, rule)

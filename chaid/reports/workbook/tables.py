@@ -11,10 +11,13 @@ NOTE_WIDTH = 120  # characters
 
 
 def write_tables(
-    sheet: Sheet, tables: Sequence[Table], frozen: int = 0, filtered: bool = False, widest: int = 56
+    sheet: Sheet, tables: Sequence[Table], frozen: int = 0, filtered: bool = False, limits: tuple[int, int] = (0, 56)
 ) -> tuple[int, int]:
-    """One under the other, with the first `frozen` columns kept in view. Gives the first and last row of the last."""
-    own_widths = ([_width(table, at, widest) + 2 * filtered for at in range(len(table.columns))] for table in tables)
+    """One under the other, with the first `frozen` columns kept in view, and columns as wide as `limits` allow.
+
+    Gives the first and last row of the last table.
+    """
+    own_widths = ([_width(table, at, *limits) + 2 * filtered for at in range(len(table.columns))] for table in tables)
     widths = [max(column) for column in zip_longest(*own_widths, fillvalue=0)]
     for at, width in enumerate(widths):
         sheet.raw.set_column(at, at, width)
@@ -26,7 +29,7 @@ def write_tables(
         sheet.paragraph(top + 1, range(span), caption, sum(widths[:span]), **NOTE)
         first, last = top + 3, top + 2 + len(table.rows)
         _write_header(sheet, first - 1, table.columns, widths, filtered)
-        looks = [_look(column) for column in table.columns]
+        looks = [_look(column, filtered) for column in table.columns]
         for row, cells in enumerate(table.rows, first):
             for at, cell in enumerate(cells):
                 sheet.put(row, at, cell, **looks[at])
@@ -47,7 +50,7 @@ def write_tables(
 
 def _write_header(sheet: Sheet, row: int, columns: Sequence[Column], widths: list[int], filtered: bool) -> None:
     for at, column in enumerate(columns):
-        side = {"align": "left", "indent": 1} if column.format == TEXT else {"align": "right", "indent": 2 * filtered}
+        side = {"align": "left", "indent": 1} if column.format == TEXT else _right(filtered)
         sheet.put(row, at, column.heading, **HEADER, **side)
     heights = (
         height_for(column.heading, width - 2 - 2 * filtered) for column, width in zip(columns, widths, strict=False)
@@ -55,15 +58,20 @@ def _write_header(sheet: Sheet, row: int, columns: Sequence[Column], widths: lis
     sheet.raw.set_row(row, min(max(heights) + 6, TALLEST_ROW))
 
 
-def _look(column: Column) -> dict[str, object]:
+def _right(filtered: bool) -> dict[str, object]:
+    """Numbers line up with their headings, which leave room for a filter's button."""
+    return {"align": "right", "indent": 1 + filtered}
+
+
+def _look(column: Column, filtered: bool) -> dict[str, object]:
     if column.format == TEXT:
         return TEXT_BODY
-    return {**BODY, "num_format": column.format.excel}
+    return {**BODY, **_right(filtered), "num_format": column.format.excel}
 
 
-def _width(table: Table, at: int, widest: int) -> int:
+def _width(table: Table, at: int, narrowest: int, widest: int) -> int:
     """In characters: enough for the cells, and for the heading on a few lines."""
     column = table.columns[at]
     cells = max((len(column.format.text(row[at])) for row in table.rows), default=0)
     heading = max(*map(len, f"{column.heading} x".split()), len(column.heading) // 3)
-    return min(round(max(cells, min(heading, 20)) * 1.1) + 3, widest)
+    return min(max(round(max(cells, min(heading, 20)) * 1.1) + 4, narrowest), widest)

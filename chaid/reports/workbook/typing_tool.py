@@ -89,6 +89,7 @@ class TypingTool:
             self._write_status(rows[name], variables, codes[variables[0]])
         self.tool.raw.set_selection(self.first_question, 1, self.first_question, 1)
         self.rules.raw.set_column(0, len(self.columns), 16)
+        self.rules.raw.set_row(0, 48)
         self.rules.raw.freeze_panes(1, 0)
 
     def _column(self, heading: str) -> _Column:
