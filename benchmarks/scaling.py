@@ -1,10 +1,12 @@
 """Ten times the rows, the predictors or the nodes should cost about ten times as much, in every feature.
 
 Each row sets the larger job against the smaller one times the growth, so a ratio of 1 is linear. "About" is taken as
-within a third.
+within a third. Every run starts from a tree and a study that have worked nothing out yet.
 """
 
 from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +17,7 @@ import pandas as pd
 import chaid
 from benchmarks.data import two_classes
 from benchmarks.harness import Row, peak_megabytes, seconds
+from chaid.study.evidence import Evidence
 
 ABOUT = 0.75
 
@@ -36,14 +39,22 @@ def run() -> Iterator[Row]:
     yield from compared("fit, 200,000 to 2,000,000 rows", grow, frame, table(2_000_000), 10)
     yield from compared("fit, 100 to 1,000 predictors", grow, table(20_000, 100), table(20_000, 1_000), 10)
 
-    few, many = ({"max_depth": None, "alpha_split": 0.5, "min_samples_leaf": least} for least in (1_500, 130))
+    # The larger stays within the 1,000 nodes that a deck holds.
+    few, many = ({"max_depth": None, "alpha_split": 0.5, "min_samples_leaf": least} for least in (1_800, 190))
     studies = [chaid.Study(frame, "target", holdout=0.3, bootstrap=0, **settings) for settings in (few, many)]
     small, large = (len(study.tree.nodes) for study in studies)
     nodes, growth = f"{small:,} to {large:,} nodes", large / small
     yield from compared(f"fit, {nodes}", lambda settings: grow(frame, **settings), few, many, growth)
     with TemporaryDirectory() as folder:
         for name, job in outputs(Path(folder)).items():
-            yield from compared(f"{name}, {nodes}", job, *studies, growth)
+            yield from compared(f"{name}, {nodes}", partial(afresh, job), *studies, growth)
+
+
+def afresh(job: Callable[[Any], object], study: Any) -> None:
+    """A tree keeps its conditions and routes, and a study its tallies, so a second run would time their caches."""
+    study = copy(study)
+    study.evidence = Evidence(study.resampling, replace(study.tree), edited=False)
+    job(study)
 
 
 def outputs(folder: Path) -> dict[str, Callable[[Any], object]]:
