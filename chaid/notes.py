@@ -1,7 +1,7 @@
 """What a file says about its columns beyond their values. It travels from the reader in `frame.attrs`."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Self, TypedDict
 
 ATTRIBUTE = "chaid"
@@ -39,3 +39,17 @@ def notes_of(frame: object) -> Mapping[str, ColumnNotes]:
 def folded(text: str) -> str:
     """The form in which two spellings of one category are equal."""
     return unicodedata.normalize("NFC", " ".join(text.split()).casefold())
+
+
+class Names:
+    """Finds a column by its name in any letter case or spacing, unless two columns would fit."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.exact = set(names)
+        self.by_folded: dict[str, str | None] = {}
+        for name in self.exact:
+            key = folded(name)
+            self.by_folded[key] = None if key in self.by_folded else name
+
+    def find(self, given: object) -> str | None:
+        return str(given) if str(given) in self.exact else self.by_folded.get(folded(str(given)))

@@ -18,6 +18,7 @@ from chaid.errors import DataError, SettingError, unknown
 from chaid.growing.groups import Groups
 from chaid.growing.merging import Rules, group_all
 from chaid.limits import MAX_TABLE_BYTES
+from chaid.notes import Names
 from chaid.settings import Settings
 from chaid.statistics.significance import Method
 from chaid.tree.nodes import BRANCHES, FIGURES, LOG_P, Candidates, Node, Split, Stop, best_predictors, routes_of
@@ -86,7 +87,7 @@ class Grower:
         if given is None:
             return None
         is_position = isinstance(given, int) and str(given) not in columns and 0 <= given < len(columns)
-        name = columns[int(given)] if is_position else str(given)
+        name = columns[int(given)] if is_position else Names(columns).find(given) or str(given)
         if name in self.schema.columns_left_out:
             raise DataError(f"first_split names {name!r}, which is left out: {self.schema.columns_left_out[name]}.")
         if name not in columns:
