@@ -104,7 +104,7 @@ _ALL = [
         duration="TO_MICROSECONDS(EPOCH_US({0}))",
         interval="INTERVAL '{0} seconds'",
         control="' || CHR({0}) || '",
-        own_columns="* NOT SIMILAR TO '(?i)chaid_(node|prediction|probability_.*)'",
+        own_columns="COLUMNS(lambda name: name NOT SIMILAR TO '(?i)chaid_(node|prediction|probability_.*)')",
     ),
     Dialect(
         "sqlite",
