@@ -19,7 +19,7 @@ SCALES = ("nominal", "ordinal", "continuous")
 
 @dataclass(frozen=True)
 class Settings:
-    """Checked on creation, and held as plain JSON values. docs/settings.md describes each."""
+    """Checked on creation, and held as plain JSON values. docs/api.md describes each."""
 
     alpha_split: float = 0.05
     alpha_merge: float = 0.05
@@ -41,6 +41,8 @@ class Settings:
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
+        if "sample_weight" in given:
+            raise SettingError("sample_weight is for an estimator's fit. Here, give sampling weights as weight=.")
         for name in given:
             if name not in SETTING_NAMES:
                 raise SettingError(unknown("setting", name, SETTING_NAMES))
@@ -119,9 +121,9 @@ def _choice(name: str, value: Any) -> str:
 
 
 def _column(name: str, value: Any) -> str | int:
-    if not isinstance(value, str | Integral):
+    if not isinstance(value, str | tuple | Integral):  # a tuple names a column of a MultiIndex
         _refuse(name, "given a column's name or position", value)
-    return str(value) if isinstance(value, str) else int(value)
+    return str(value) if isinstance(value, str | tuple) else int(value)
 
 
 def _values(name: str, given: Iterable[Any]) -> list[Value]:

@@ -74,7 +74,9 @@ class ConditionalTest(Result):
             raise DataError(f"Nothing is left to test in {self.title}: in every stratum, one of the two has one value.")
 
         counts = [table.layout.counts(table.sums) for table in tables]
-        doubts = [validity.cautions(table) if test.df else [] for table, test in zip(counts, outcomes, strict=True)]
+        doubts = [
+            validity.cautions(t.sums, t.layout) if test.df else [] for t, test in zip(tables, outcomes, strict=True)
+        ]
         self._tested = [table for table, test in zip(counts, outcomes, strict=True) if test.df]
         self.n = round(sum(table.sum() for table in counts))
         self.cautions = []

@@ -67,7 +67,7 @@ class IndependenceTest(Result):
                 )
         self._table = table = crosstab.filled()
         self._counts = table.layout.counts(table.sums)
-        self._doubts = validity.cautions(self._counts)
+        self._doubts = validity.cautions(table.sums, table.layout)
         self.cautions += self._doubts
         self.options, self.notes, self.weighted = options, table.notes, table.layout.weighted
         self.n = round(self._counts.sum())

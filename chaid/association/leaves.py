@@ -73,9 +73,7 @@ def leaf_tests(
     columns |= dict(zip(("statistic", "df", "residual_df")[: 2 if layout.classes else 3], tests.T, strict=False))
     columns |= {"p_value": p, "p_adjusted": adjusted_p(p, adjust), "log10_p": tests[:, 3] / math.log(10)}
     columns["cramers_v"] = np.where(np.isnan(p), np.nan, [strength_of(pair, layout).v for pair in pairs])
-    columns["caution"] = [
-        ("; ".join(cautions(layout.counts(pair))) if layout.classes else "") or None for pair in pairs
-    ]
+    columns["caution"] = ["; ".join(cautions(pair, layout)) or None for pair in pairs]
     return pd.DataFrame(columns, index=pd.Index(numbers, name="node"))
 
 

@@ -108,7 +108,7 @@ def _figures(table: np.ndarray, method: Method, layout: Layout) -> tuple[float, 
 def _cautions(table: np.ndarray, layout: Layout) -> list[str]:
     if layout.pure(layout.grouped(table))[0]:
         return ["the target has one value"]
-    return cautions(layout.counts(table)) if layout.classes else []
+    return cautions(table, layout)
 
 
 def _note(schema: Schema, name: str) -> str | None:

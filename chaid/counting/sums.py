@@ -43,6 +43,10 @@ class Layout:
     def weight(self, sums: np.ndarray) -> np.ndarray:
         return self.class_weights(sums).sum(axis=-1) if self.classes else sums[..., WEIGHT]
 
+    def squared_weight(self, sums: np.ndarray) -> np.ndarray:
+        """Σw², where there are sampling weights."""
+        return self.weight(sums[..., self.classes :]) if self.classes else sums[..., SQUARED_WEIGHT]
+
     def shares(self, sums: np.ndarray) -> np.ndarray:
         return self.class_weights(sums) / self.weight(sums)[..., None]
 

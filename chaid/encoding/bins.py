@@ -13,12 +13,13 @@ ROUNDING = 1e-11
 
 def bin_edges(values: np.ndarray, weights: np.ndarray | None, bins: int) -> tuple[float, ...]:
     """The largest value in each bin but the last. NaN is missing."""
-    if weights is None:
-        values = np.sort(values)
-    else:
-        order = np.argsort(values)
-        values, weights = values[order], weights[order]
-    return sorted_edges(values, None if weights is None else np.concatenate([[0.0], np.cumsum(weights)]), bins)
+    running = None
+    if weights is not None:
+        # In place, and before the sort, so that two arrays are held at most. Only "clip" writes with no buffer.
+        running = np.zeros(len(values) + 1)
+        weights.take(np.argsort(values), out=running[1:], mode="clip")
+        np.cumsum(running, out=running)
+    return sorted_edges(np.sort(values), running, bins)
 
 
 def sorted_edges(values: np.ndarray, running: np.ndarray | None, bins: int) -> tuple[float, ...]:

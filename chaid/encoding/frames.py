@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,9 @@ import pyarrow as pa
 from chaid.encoding.columns import Categories, Column, Numbers
 from chaid.encoding.values import Kind
 from chaid.errors import DataError, SettingError, listed, unknown
-from chaid.notes import ColumnNotes, notes_of
+from chaid.notes import ColumnNotes, Names, notes_of
+
+POLARS_ONLY = ("Object", "Int128", "UInt128")  # types that Arrow lacks
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,13 @@ class Frame:
             return str(column)
         if isinstance(column, int | np.integer) and 0 <= column < len(self.names):
             return self.names[column]
-        raise SettingError(unknown("column", column, self.names))
+        if (name := self._spellings.find(column)) is None:
+            raise SettingError(unknown("column", column, self.names))
+        return name
+
+    @cached_property
+    def _spellings(self) -> Names:
+        return Names(self.names)
 
     def effort(self, names: Sequence[str]) -> int:
         """About how many simple steps it takes to encode these columns. A pandas categorical is coded already."""
@@ -84,16 +93,23 @@ def _pandas_frame(data: pd.DataFrame) -> Frame:
 
 
 def _array_frame(data: Any) -> Frame:
-    array = np.asarray(data, dtype=object if isinstance(data, list | tuple) else None)
+    array = as_array(data)
     if array.dtype.names:
         return Frame(list(array.dtype.names), len(array), lambda position: array[array.dtype.names[position]])  # type: ignore[index]
     if array.ndim != 2:
         raise DataError(
-            f"Expected a table of rows and columns, but got a {type(data).__name__} of {array.ndim} dimensions. "
-            "Reshape your data, or pass a pandas, Polars or Arrow frame."
+            f"Expected a table of rows and columns, but got a {type(data).__name__} of shape {array.shape}. "
+            "Reshape your data: give one row as a dict or in a list of rows, and one column as a frame."
         )
     names = [f"x{position}" for position in range(array.shape[1])]
     return Frame(names, len(array), lambda position: array[:, position], named=False)
+
+
+def as_array(data: Any) -> np.ndarray:
+    """A list keeps each value's own type, and a masked array its mask."""
+    if isinstance(data, np.ma.MaskedArray):
+        return data
+    return np.asarray(data, dtype=object if isinstance(data, list | tuple) else None)
 
 
 def _is_polars(data: object, type_name: str) -> bool:
@@ -102,8 +118,14 @@ def _is_polars(data: object, type_name: str) -> bool:
 
 def as_column(data: Any, name: str) -> Column:
     """Bring one column of any library to numbers or categories, without making Python objects of its rows."""
+    if isinstance(data, np.ma.MaskedArray) and data.ndim == 1:
+        data = pd.Series(data)  # which makes the masked values missing
     if isinstance(data, pd.Series | pd.Index):
         data = data.array
+    if isinstance(data, pd.arrays.PeriodArray):
+        data = data.to_timestamp()
+    if isinstance(data, pd.arrays.IntervalArray):
+        data = pd.Categorical(data, ordered=True)
     if isinstance(data, pd.Categorical):
         levels = data.categories.array
         is_arrow = isinstance(levels, pd.arrays.ArrowExtensionArray)  # whose own tolist is five times as slow
@@ -115,9 +137,11 @@ def as_column(data: Any, name: str) -> Column:
         return _arrow_column(data, name)
     if isinstance(data, pd.arrays.ArrowExtensionArray | pd.arrays.IntegerArray | pd.arrays.FloatingArray):
         return _arrow_column(data.__arrow_array__(), name)
-    if _is_polars(data, "Series") and not data.dtype.is_object():
-        return _arrow_column(pa.chunked_array(data), name)
-    array = np.asarray(data, dtype=object if isinstance(data, list | tuple) else None)
+    if _is_polars(data, "Series"):
+        if str(data.dtype) not in POLARS_ONLY:
+            return _arrow_column(pa.chunked_array(data), name)
+        data = data.to_list()
+    array = as_array(data)
     if array.ndim != 1:
         raise DataError(f"{name!r} must be one column of values, but its shape is {array.shape}.")
     return _numpy_column(array, name)
@@ -126,7 +150,7 @@ def as_column(data: Any, name: str) -> Column:
 def _numpy_column(array: np.ndarray, name: str) -> Column:
     match array.dtype.kind:
         case "f" | "i" | "u":
-            return Numbers(array)
+            return Numbers(array.astype(array.dtype.newbyteorder("="), copy=False))
         case "b":
             return Categories([False, True], array.view(np.int8), "boolean")
         case "M" | "m":
@@ -139,13 +163,15 @@ def _numpy_column(array: np.ndarray, name: str) -> Column:
             buffers = [None, pa.py_buffer(np.ascontiguousarray(array))]
             coded = pa.Array.from_buffers(pa.binary(array.itemsize), len(array), buffers).dictionary_encode()
             texts = np.frombuffer(coded.dictionary.buffers()[1], array.dtype, len(coded.dictionary)).tolist()
-            texts = [text if isinstance(text, str) else text.decode(errors="backslashreplace") for text in texts]
-            return Categories(texts, np.asarray(coded.indices), "text")
+            return Categories.of(texts, np.asarray(coded.indices))
     codes, levels = _factorize_objects(np.ascontiguousarray(array, object))
     column = Categories.of(levels.tolist(), codes)
     if column.kind in ("text", "boolean"):
         return column
-    return Numbers(np.array([*column.levels, 0])[codes], column.kind, codes < 0)
+    numbers = np.array([*column.levels, 0])
+    if numbers.dtype == object:  # integers beyond 64 bits
+        numbers = numbers.astype(np.float64)
+    return Numbers(numbers[codes], column.kind, codes < 0)
 
 
 def _factorize_objects(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -165,6 +191,8 @@ def _factorize_objects(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _arrow_column(array: pa.Array | pa.ChunkedArray, name: str) -> Column:
     kind = array.type
+    if len(array) == 0 and pa.types.is_dictionary(kind):  # Arrow cannot join no chunks of every type
+        return Categories([], np.empty(0, np.int8), "text", kind.ordered, kind.ordered)
     if pa.types.is_integer(kind):
         if array.null_count == 0:
             return Numbers(array.to_numpy(zero_copy_only=False))

@@ -42,9 +42,9 @@ def learn_predictor(
         codes = bin_codes(values, edges)
     else:
         column = column.categories()
-        levels = levels_of(name, column, notes, scale, declared)
         if declared is None and column.kind == "text" and is_identifier(column, weights):
             raise UnusableColumnError("nearly all its values differ, as ids and names do")
+        levels = levels_of(name, column, notes, scale, declared)
         if len(levels) > MAX_CATEGORIES:
             raise DataError(
                 f"Column {name!r} has {len(levels):,} categories, and the limit is {MAX_CATEGORIES:,}. "

@@ -41,6 +41,9 @@ class Target:
 
 
 def target_scale(column: Column, notes: ColumnNotes, declared: Any, task: Task, scored: bool) -> Scale:
+    if declared is not None and task != "auto" and (declared == "continuous") != (task == "continuous"):
+        estimator = "CHAIDRegressor" if declared == "continuous" else "CHAIDClassifier"
+        raise SettingError(f"scales makes the target {scale_of(column, notes, declared)}, so use {estimator}.")
     if scored and declared is None:
         return "ordinal"
     scale = scale_of(column, notes, declared)
@@ -100,7 +103,9 @@ def _continuous_target(name: str, column: Column, notes: ColumnNotes) -> tuple[T
     if variable.kind != "number":
         raise DataError(f"The target {name!r} holds {KIND_NAMES[variable.kind]}. Turn it into numbers, such as days.")
     values = as_floats(variable, column)
-    if not -LARGEST_TARGET < values.min() <= values.max() < LARGEST_TARGET:
+    if np.isnan(smallest := values.min()):
+        raise DataError(f"The target {name!r} holds blank text or a code for no answer. Make those values missing.")
+    if not -LARGEST_TARGET < smallest <= values.max() < LARGEST_TARGET:
         raise DataError(f"The target {name!r} holds infinity, or a value too large to average. Remove those rows.")
     return Target(variable), values
 
@@ -112,7 +117,7 @@ def _refuse_measurements(name: str, column: Categories, levels: Sequence[Value])
     if fractions or len(levels) > max(100, len(column) // 3):
         raise DataError(
             f"The target {name!r} is continuous, with values such as {listed((fractions or levels)[:3])}, and not "
-            "a set of classes. Use CHAIDRegressor, or pass the target as text or as a categorical."
+            f"a set of classes. Use CHAIDRegressor, or if they are classes, scales={{{name!r}: 'nominal'}}."
         )
 
 

@@ -21,6 +21,8 @@ def plain(value: object) -> tuple[Kind, Value]:
     """The kind and plain form of a value that is not missing. Anything unusual, such as an interval, is text."""
     if isinstance(value, str):
         return "text", str(value)
+    if isinstance(value, bytes):
+        return "text", value.decode(errors="backslashreplace")
     if isinstance(value, bool | np.bool_):
         return "boolean", bool(value)
     if isinstance(value, timedelta | np.timedelta64):

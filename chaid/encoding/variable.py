@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from chaid.encoding.values import Kind, Value, written
@@ -65,7 +66,7 @@ class Variable:
         if self.scale == "nominal" or self.kind in ("text", "boolean"):
             return None
         numbers = [float(category) for category in self.categories]
-        return tuple(numbers[:-1]) if numbers == sorted(numbers) else None
+        return tuple(numbers[:-1]) if all(low < high for low, high in pairwise(numbers)) else None
 
     @cached_property
     def category_codes(self) -> dict[Value, int]:

@@ -11,6 +11,7 @@ from chaid.encoding.variable import Variable
 from chaid.errors import DataError
 
 MOST_CASES = 2**53  # floats count exactly up to here
+LEAST_WEIGHT = 1e-60  # as a share of the largest; the tests take weights to the fourth power
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Weights:
                 sampling = None
             else:
                 sampling = sampling / largest
+                np.maximum(sampling, LEAST_WEIGHT, out=sampling)
                 sampling /= np.average(sampling, weights=frequency)
         return cls(*(None if values is None else read_only(values) for values in (frequency, sampling)))
 

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from chaid.counting.memory import MemorySample, Named, encode_frame
-from chaid.encoding.frames import Frame, as_frame
+from chaid.encoding.frames import Frame, as_array, as_frame
 from chaid.encoding.target import Task
 from chaid.errors import DataError
 from chaid.settings import Settings
@@ -32,7 +32,7 @@ def training_sample(
     frame = as_frame(X)
     if not frame.names:
         raise DataError(f"X has 0 feature(s) (shape=({frame.rows}, 0)) while a minimum of 1 is required.")
-    if isinstance(sample_weight, int | float):
+    if isinstance(sample_weight, int | float | np.number):
         sample_weight = np.full(frame.rows, sample_weight)
     target = Named.of(_one_column(y), "y")
     weight = None if sample_weight is None else Named.of(sample_weight, "sample_weight")
@@ -52,12 +52,12 @@ def new_rows(estimator: BaseEstimator, X: Any, columns: tuple[str, ...] | None) 
     if columns is None:
         check_is_fitted(estimator)
     frame = as_frame(X)
-    if _has_text_names(X, frame) == hasattr(estimator, "feature_names_in_") and tuple(frame.names) == columns:
+    is_named = _has_text_names(X, frame)
+    if is_named == hasattr(estimator, "feature_names_in_") and tuple(frame.names) == columns:
         return frame
-    # scikit-learn words the warning or the error.
-    validate_data(
-        estimator, X if hasattr(X, "shape") else np.empty((0, len(frame.names))), reset=False, skip_check_array=True
-    )
+    # scikit-learn words the warning or the error. It would not see the names of a dict or a lazy frame by itself.
+    outline = pd.DataFrame(columns=frame.names) if is_named else np.empty((0, len(frame.names)))
+    validate_data(estimator, outline, reset=False, skip_check_array=True)
     return frame.renamed(columns or ())
 
 
@@ -67,9 +67,9 @@ def _has_text_names(X: Any, frame: Frame) -> bool:
 
 def _one_column(y: Any) -> Any:
     if not hasattr(y, "shape") and not hasattr(y, "null_count"):
-        y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+        y = as_array(y)
     if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
         message = "A column-vector y was passed when a 1d array was expected. Pass y as one column, such as y.ravel()."
         warnings.warn(message, DataConversionWarning, stacklevel=4)
-        return y.iloc[:, 0] if isinstance(y, pd.DataFrame) else np.asarray(y)[:, 0]
+        return y.iloc[:, 0] if isinstance(y, pd.DataFrame) else as_array(y)[:, 0]
     return y

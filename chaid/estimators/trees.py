@@ -1,9 +1,11 @@
 """CHAIDClassifier and CHAIDRegressor."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
@@ -43,10 +45,10 @@ class _CHAID(BaseEstimator):
 
     def decision_path(self, X: Any) -> csr_matrix:
         """A sparse matrix of rows by nodes, with a 1 for each node that the row passes."""
-        leaves = self.apply(X)
-        paths = [self.tree_.path(node.number) for node in self.tree_.nodes]
-        ends = np.cumsum([0, *map(len, paths)])
-        return csr_matrix((np.ones(ends[-1], np.int64), np.concatenate(paths), ends))[leaves]
+        path_of_row, leaves = pd.factorize(self.apply(X))
+        paths = [self.tree_.path(leaf) for leaf in leaves]
+        steps, ends = np.fromiter(chain.from_iterable(paths), np.int64), np.cumsum([0, *map(len, paths)])
+        return csr_matrix((np.ones_like(steps), steps, ends), (len(paths), len(self.tree_.nodes)))[path_of_row]
 
     @property
     def feature_importances_(self) -> np.ndarray:
@@ -139,7 +141,7 @@ class CHAIDClassifier(ClassifierMixin, _CHAID):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, frequency: Any = None) -> Self:
         super().fit(X, y, sample_weight, frequency)
         classes = self.tree_.classes
-        if isinstance(dtype := getattr(y, "dtype", None), np.dtype) and dtype.kind in "iufU":
+        if isinstance(dtype := getattr(y, "dtype", None), np.dtype) and dtype.kind in "iufUMm":
             classes = classes.astype(dtype)
         order = np.argsort(classes)
         self.classes_, self.n_classes_ = classes[order], len(classes)

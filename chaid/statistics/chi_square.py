@@ -29,10 +29,13 @@ def chi_square(
             elif expected > 0:
                 statistic += (observed - expected) ** 2 / expected
     statistic /= total
+    most_df = (len(groups) - 1.0) * (filled - 1)
     if sums.shape[1] == classes:
-        return statistic, (len(groups) - 1.0) * (filled - 1)
+        return statistic, most_df
     first, second = _design_moments(sums, groups, classes, total, work)
-    return statistic * first / second, 1.0 if len(groups) == 2 and filled == 2 else first * first / second
+    # Where one weight outweighs all others a million times, `second` is lost to rounding. The df still have bounds.
+    df = min(max(first * first / second, 1.0), most_df) if second > 0 else 1.0
+    return statistic * df / first, df
 
 
 @step

@@ -33,6 +33,11 @@ class Condition:
         return self.variable.edges is not None
 
     @property
+    def subject(self) -> tuple[str, bool]:
+        """Conditions with the same subject can be made one."""
+        return self.variable.name, self.is_interval
+
+    @property
     def is_only_missing(self) -> bool:
         """Whether all its training rows were missing."""
         return self.above >= self.at_most if self.variable.scale == "continuous" else not self.trained_values
@@ -83,6 +88,6 @@ def simplified(conditions: Iterable[Condition]) -> list[Condition]:
     """The conditions along a path, with those on one column made into one."""
     merged: dict[tuple[str, bool], Condition] = {}
     for condition in conditions:
-        key = condition.variable.name, condition.is_interval
+        key = condition.subject
         merged[key] = merged[key].narrowed(condition) if key in merged else condition
     return list(merged.values())

@@ -112,20 +112,25 @@ class Tree:
 
     def rule(self, number: int) -> list[Condition]:
         """What a row must meet to reach the node, with one condition a column."""
-        return simplified(self.conditions[step] for step in self.path(number)[1:])
+        return list(self._rules[self.node(number).number])
+
+    @cached_property
+    def _rules(self) -> list[list[Condition]]:
+        """Each is made from its parent's, so that a deep tree does not cost its depth at every node."""
+        rules: list[list[Condition]] = []
+        for node in self.nodes:
+            rules.append([] if node.parent is None else simplified([*rules[node.parent], self.conditions[node.number]]))
+        return rules
 
     def branch(self, number: int) -> Condition:
         """The branch into a node, narrowed by what the path above it asks of the same column."""
-        own = self.conditions[number]
-        above = (self.conditions[step] for step in self.path(number)[1:-1])
-        return simplified(
-            [*(c for c in above if c.variable.name == own.variable.name and c.is_interval == own.is_interval), own]
-        )[0]
+        subject = self.conditions[number].subject
+        return next(condition for condition in self._rules[number] if condition.subject == subject)
 
     def cautions(self, number: int) -> list[str]:
-        """Why the χ² approximation behind a node's split is in doubt, if it is."""
+        """Why the p of a node's split is in doubt, if it is."""
         children = list(self.node(number).children)
-        return cautions(self.layout.counts(self.sums[children])) if children and not self.target.continuous else []
+        return cautions(self.sums[children], self.layout) if children else []
 
     def apply(self, data: Any) -> np.ndarray:
         """The number of the leaf that each row reaches. A frame's columns are matched by name."""

@@ -99,9 +99,12 @@ def number_text(number: float, digits: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
-def p_text(log_p: float) -> str:
-    """`p = 0.016`, or `p < 0.001`."""
+def p_text(log_p: float, above: float = 0.0) -> str:
+    """`p = 0.016`, or `p < 0.001`. A p that is said to be `above` some level gets the digits that show it."""
     p = math.exp(log_p)
+    if above and (p < 0.001 or round(p, 3) <= above):
+        texts = (f"{p:.{digits}g}" for digits in range(2, 17))
+        return f"p = {next((text for text in texts if float(text) > above), p)}"
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 

@@ -1,5 +1,6 @@
 """What every view says about a node."""
 
+from chaid.statistics.validity import FEW_WEIGHTS
 from chaid.tree.nodes import Node, Stop
 from chaid.tree.tree import Tree
 from chaid.tree.wording import counted, number_text, p_text
@@ -10,7 +11,7 @@ def stop_reason(tree: Tree, node: Node) -> str | None:
     settings = tree.settings
     least_parent, least_leaf = settings.least_sizes(tree.nodes[0].n)
     if node.stop == Stop.NOT_SIGNIFICANT and node.candidates and (best := node.candidates.best(settings.select_by)):
-        closest = f"{best.variable.title}, with adjusted {p_text(best.log_p)}"
+        closest = f"{best.variable.title}, with adjusted {p_text(best.log_p, above=settings.alpha_split)}"
         if settings.select_by == "statistic":
             return f"the predictor with the largest statistic is not significant at {settings.alpha_split:g}: {closest}"
         return f"no predictor is significant at {settings.alpha_split:g}; the closest is {closest}"
@@ -29,6 +30,13 @@ def stop_reason(tree: Tree, node: Node) -> str | None:
         Stop.NOT_GROWN: "it comes from an edit by hand, and was not grown further",
     }
     return None if node.stop is None else reasons[node.stop]
+
+
+def weak_ground(tree: Tree, node: Node) -> str | None:
+    """What a split rests on, in a few words, where its p is in doubt."""
+    if not (cautions := tree.cautions(node.number)):
+        return None
+    return FEW_WEIGHTS if cautions[-1].startswith(FEW_WEIGHTS) else "small expected counts"
 
 
 def prediction_text(tree: Tree, node: Node) -> str:

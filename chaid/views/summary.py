@@ -6,6 +6,7 @@ from chaid.errors import listed
 from chaid.notes import FILE
 from chaid.tree.tree import Tree
 from chaid.tree.wording import counted
+from chaid.views.nodes import weak_ground
 
 MOST_NAMES = 6
 
@@ -27,11 +28,15 @@ def summary(tree: Tree) -> str:
         lines += [f"    {name}: {reason}" for name, reason in schema.columns_left_out.items()]
     leaves = counted(len(tree.leaves), "leaf", "leaves")
     lines.append(f"Tree: {counted(len(tree.nodes), 'node')}, {leaves}, depth {tree.depth}")
-    if doubtful := [node.number for node in tree.nodes if tree.cautions(node.number)]:
+    grounds: dict[str, list[int]] = {}
+    for node in tree.nodes:
+        if ground := weak_ground(tree, node):
+            grounds.setdefault(ground, []).append(node.number)
+    for ground, doubtful in grounds.items():
         where = (
             f"split of node {doubtful[0]} rests" if len(doubtful) == 1 else f"splits of nodes {listed(doubtful)} rest"
         )
-        lines.append(f"Caution: the {where} on small expected counts, where p is only approximate")
+        lines.append(f"Caution: the {where} on {ground}, where p is only approximate")
     return "\n".join(lines)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from chaid.tree.nodes import Node
 from chaid.tree.tree import Tree, as_tree
 from chaid.tree.wording import number_text, phrase, test_text
-from chaid.views.nodes import prediction_text, stop_reason
+from chaid.views.nodes import prediction_text, stop_reason, weak_ground
 
 MOST_CLASSES = 6  # past this, only a node's largest classes are listed
 
@@ -47,5 +47,5 @@ def _figures(tree: Tree, node: Node) -> str:
 def _outcome(tree: Tree, node: Node) -> str:
     if node.split is None:
         return f"leaf: {stop_reason(tree, node)}"
-    notes = [test_text(node.split, tree.symbol), *(["small expected counts"] if tree.cautions(node.number) else [])]
+    notes = filter(None, [test_text(node.split, tree.symbol), weak_ground(tree, node)])
     return f"split {'by hand ' if node.split.edited else ''}on {node.split.variable.title}: {'; '.join(notes)}"

@@ -56,4 +56,4 @@ def test_errors(airline):
     with pytest.raises(chaid.SettingError, match="one place"):
         chaid.conditional_test("Seat", "Satisfaction", "Seat", data=airline)
     with pytest.raises(chaid.SettingError, match="Did you mean 'Class'"):
-        chaid.conditional_test("Seat", "Satisfaction", "class", data=airline)
+        chaid.conditional_test("Seat", "Satisfaction", "Clas", data=airline)

@@ -16,10 +16,11 @@ def frame():
     ("settings", "message"),
     [
         ({"target": "chrun"}, "no column 'chrun'. Did you mean 'churn'"),
-        ({"predictors": ["Age"]}, "Did you mean 'age'"),
+        ({"predictors": ["agee"]}, "Did you mean 'age'"),
         ({"predictors": ["age", "churn"]}, "'churn' is the target"),
         ({"max_dept": 2}, "no setting 'max_dept'. Did you mean 'max_depth'"),
         ({"alpha_split": 5}, "alpha_split must be above 0 and at most 1, such as 0.05, not 5"),
+        ({"sample_weight": "w"}, "give sampling weights as weight="),
         ({"alpha_merge": float("nan")}, "alpha_merge must be"),
         ({"max_depth": -1}, "max_depth must be a whole number"),
         ({"min_samples_leaf": 2.5}, "min_samples_leaf must be a whole number of rows, a share"),
@@ -96,3 +97,17 @@ def test_the_classifier_refuses_a_continuous_target(values):
 def test_lengths_must_agree(frame):
     with pytest.raises(chaid.DataError, match="'y' has 2 values, but there are 30 rows"):
         chaid.CHAIDClassifier().fit(frame, [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("estimator", "scale", "other"),
+    [(chaid.CHAIDClassifier, "continuous", "CHAIDRegressor"), (chaid.CHAIDRegressor, "ordinal", "CHAIDClassifier")],
+)
+def test_an_estimator_refuses_the_other_kind_of_target_in_scales(frame, estimator, scale, other):
+    with pytest.raises(chaid.SettingError, match=f"target {scale}, so use {other}"):
+        estimator(scales={"age": scale}).fit(frame[["size"]], frame["age"])
+
+
+def test_blank_text_in_a_continuous_target_is_not_called_infinite(frame):
+    with pytest.raises(chaid.DataError, match="'y' holds blank text"):
+        chaid.CHAIDRegressor().fit(frame, ["1.5", "2", ""] * 10)

@@ -1,6 +1,7 @@
 """Every way to hold the same table gives the same tree."""
 
 import datetime
+import tracemalloc
 from decimal import Decimal
 
 import numpy as np
@@ -133,3 +134,59 @@ def test_long_columns_of_repeated_objects_and_of_fixed_width_text_are_read_alike
     assert_same_tree(chaid.grow(pd.DataFrame({"x": pd.Series(words, dtype=object), "y": y}), "y"), expected)
     for text in (words.astype(str), np.char.encode(words.astype(str), "utf-8")):
         assert np.array_equal(expected.predict(text[:, None]), y)
+
+
+STEPS = np.arange(400) % 4
+ODD_COLUMNS = {
+    "masked": (np.ma.masked_array(STEPS[:, None] % 2, STEPS > 1), ["x0 ≤ 0", "x0 > 0", "x0 is missing"]),
+    "big-endian": (STEPS.astype(">f8")[:, None], ["x0 ≤ 1", "x0 > 1"]),
+    "128 bits": (pl.DataFrame({"x": STEPS}).cast(pl.Int128), ["x ≤ 1", "x > 1"]),
+    "huge integers": (pd.DataFrame({"x": STEPS.astype(object) * 10**30}), ["x ≤ 1e+30", "x > 1e+30"]),
+    "bytes": (pd.DataFrame({"x": [b"a", b"b", b"c", b"d"] * 100}), ["x is a, b", "x is c, d"]),
+    "periods": (
+        pd.DataFrame({"x": pd.period_range("2020-01", periods=4, freq="Q")[STEPS]}),
+        ["x ≤ 2020-04-01", "x > 2020-04-01"],
+    ),
+    "intervals": (
+        pd.DataFrame({"x": pd.IntervalIndex.from_breaks([2, 5, 10, 20, 100])[STEPS]}),
+        ['x is "(2, 5]", "(5, 10]"', 'x is "(10, 20]", "(20, 100]"'],
+    ),
+    "enum": (
+        pl.DataFrame({"x": list("dcba") * 100}).cast(pl.Enum(list("dcba"))),
+        ["x is d, c", "x is b, a"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("X", "branches"), ODD_COLUMNS.values(), ids=ODD_COLUMNS)
+def test_rare_types_are_read_as_what_they_hold(X, branches):
+    model = chaid.CHAIDClassifier().fit(X, STEPS > 1)
+    assert list(model.tree_.to_frame()["branch"][1:]) == branches
+    assert model.score(X, STEPS > 1) == 1
+    assert len(model.predict(X[:0])) == 0
+    assert chaid.CHAIDClassifier(scales={0: "nominal"}).fit(X, STEPS > 1).score(X, STEPS > 1) == 1
+
+
+def test_a_masked_target_is_missing():
+    tree = chaid.CHAIDClassifier().fit(STEPS[:, None], np.ma.masked_equal(STEPS, 3)).tree_
+    assert (list(tree.classes), tree.schema.rows_left_out) == ([0, 1, 2], {"a missing target": 100})
+
+
+def test_ordered_integers_stay_apart_where_floats_would_not():
+    X = STEPS[:, None] + 2**60
+    assert chaid.CHAIDClassifier(scales={0: "ordinal"}).fit(X, STEPS > 1).score(X, STEPS > 1) == 1
+
+
+def test_settings_can_name_a_column_of_a_multiindex():
+    X = pd.DataFrame({("q1", "a"): STEPS})
+    tree = chaid.CHAIDClassifier(scales={("q1", "a"): "nominal"}, first_split=("q1", "a")).fit(X, STEPS).tree_
+    assert tree.nodes[0].split.variable.scale == "nominal"
+
+
+def test_weighted_bins_hold_two_arrays_at_most():
+    values, weights = np.random.default_rng(0).random((2, 100_000))
+    tracemalloc.start()
+    bin_edges(values, weights, 10)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2.1 * values.nbytes

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn import ensemble, metrics
 from sklearn.base import clone
@@ -111,3 +112,27 @@ def test_a_fitted_estimator_shows_its_tree_in_a_notebook(churn):
 def test_growing_does_not_load_scikit_learn():
     code = "import sys, chaid; print(chaid.grow(chaid.load_example(), 'churn')); assert 'sklearn' not in sys.modules"
     subprocess.run([sys.executable, "-X", "utf8", "-c", code], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("form", [dict, pl.LazyFrame, lambda _: [{"b": 0, "a": 1}]])
+def test_named_rows_in_any_form_are_never_matched_by_position(form):
+    X = pd.DataFrame({"a": [0, 1] * 50, "b": [1, 0] * 50})
+    with pytest.raises(ValueError, match="same order"):
+        chaid.CHAIDClassifier().fit(X, X["a"]).predict(form({"b": [0], "a": [1]}))
+
+
+@pytest.mark.parametrize("dtype", ["M8[s]", "m8[s]"])
+def test_dates_and_durations_as_classes_keep_their_type(dtype):
+    X = np.arange(100)[:, None] % 2
+    y = X[:, 0].astype(dtype)
+    model = chaid.CHAIDClassifier().fit(X, y, sample_weight=np.float32(2))
+    assert (model.predict(X).dtype, model.score(X, y)) == (y.dtype, 1)
+
+
+def test_decision_path_has_a_column_for_every_node_whichever_are_reached(churn):
+    X, y = churn
+    model = chaid.CHAIDClassifier().fit(X, y)
+    for rows in (X[:0], X[:1], X[:50]):
+        paths = model.decision_path(rows)
+        assert paths.shape == (len(rows), len(model.tree_.nodes))
+        assert [list(np.flatnonzero(row)) for row in paths.toarray()] == list(map(model.tree_.path, model.apply(rows)))

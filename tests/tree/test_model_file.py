@@ -90,3 +90,15 @@ def test_any_damaged_field_is_refused_or_harmless(tmp_path, path):
         except chaid.DataError:
             refused += 1
     assert refused > 100
+
+
+@pytest.mark.parametrize("scale", ["nominal", "ordinal", "continuous"])
+@pytest.mark.parametrize("spread", [3, 30, 150])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_tree_of_extreme_weights_is_sound(tmp_path, scale, spread, seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.integers(4, size=(600, 3)), columns=["a", "b", "y"])
+    frame["w"] = np.exp(spread * random.normal(size=600))
+    tree = chaid.grow(frame, "y", weight="w", scales={"y": scale}, alpha_split=1)
+    chaid.save(tree, tmp_path / "model.json")
+    assert str(chaid.load(tmp_path / "model.json")) == str(tree)

@@ -1,9 +1,11 @@
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import chaid
-from chaid.tree.wording import number_text
+from chaid.tree.wording import number_text, p_text
 
 
 def test_the_text_of_a_small_tree():
@@ -55,3 +57,21 @@ def test_text_stays_as_typed():
 )
 def test_numbers_read_well(number, text):
     assert number_text(number) == text
+
+
+def test_a_p_that_is_not_significant_reads_as_above_alpha():
+    frame = pd.DataFrame({"x": list("aabb"), "y": list("pqpq"), "count": [63, 37, 37, 63]})
+    assert str(chaid.grow(frame, "y", frequency="count", alpha_split=0.0001)).endswith("adjusted p = 0.00024")
+    assert p_text(math.log(0.05004), above=0.05) == "p = 0.05004"
+
+
+@pytest.mark.parametrize("scale", ["nominal", "ordinal", "continuous"])
+def test_a_split_that_rests_on_a_few_large_weights_says_so(scale):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.choice(list("ab"), 400), "y": random.integers(3, size=400)})
+    settings = {"first_split": "x", "max_depth": 1, "scales": {"y": scale}}
+    tree = chaid.grow(frame, "y", weight=[399] + [1] * 399, **settings)
+    assert tree.cautions(0) == ["a few large weights leave an effective size of 4.0"]
+    assert "; a few large weights\n" in str(tree)
+    assert "the split of node 0 rests on a few large weights" in tree.summary()
+    assert not chaid.grow(frame, "y", weight=random.lognormal(size=400), **settings).cautions(0)
