@@ -7,7 +7,7 @@ from chaid.counting.memory import Named, encode_frame
 from chaid.counting.sample import Sample
 from chaid.encoding.frames import Frame, as_frame
 from chaid.engines.choosing import batched_source, is_path
-from chaid.errors import SettingError
+from chaid.errors import DataError, SettingError
 from chaid.growing.grower import Grower, Progress
 from chaid.settings import Settings
 from chaid.tree.tree import Tree
@@ -75,18 +75,20 @@ def open_sample(
         frame = outline(batched)
         jobs = Roles(frame.name_of(target), *(None if c is None else frame.name_of(c) for c in (weight, frequency)))
         return stream(batched, jobs, choose_predictors(frame, predictors, exclude, jobs.names), settings)
+    faults: dict[str, DataError] = {}
     if is_path(source):
-        from chaid.reading import read_table
+        from chaid.reading.table import read_leniently
 
-        source = read_table(source, **reading)
+        source, faults = read_leniently(source, **reading)
     frame = as_frame(source)
     outcome = _named(frame, target, "target")
     weights = None if weight is None else _named(frame, weight, "weight")
     repeats = None if frequency is None else _named(frame, frequency, "frequency")
     roles = [given.name for given in (outcome, weights, repeats) if given]
-    return encode_frame(
-        frame, choose_predictors(frame, predictors, exclude, roles), outcome, settings, weights, repeats
-    )
+    chosen = choose_predictors(frame, predictors, exclude, roles)
+    if faulty := [name for name in (*roles, *chosen) if name in faults]:
+        raise faults[faulty[0]]
+    return encode_frame(frame, chosen, outcome, settings, weights, repeats)
 
 
 def choose_predictors(

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any
 
 from chaid.errors import SettingError, unknown
+from chaid.notes import Names
 
 Code = float | str
 Missing = Code | Iterable[Code] | Mapping[str, Code | Iterable[Code]] | None
@@ -54,10 +55,22 @@ class ReadOptions:
             return as_list(self.missing.get(EVERY_COLUMN)) + as_list(self.missing.get(column))
         return as_list(self.missing)
 
-    def check_names(self, names: Collection[str], wanted: Iterable[str] = ()) -> None:
-        for name in [*wanted, *self.text, *(self.missing if isinstance(self.missing, Mapping) else ())]:
-            if name not in names and name != EVERY_COLUMN:
-                raise SettingError(unknown("column", name, names))
+    def respell(self, names: Iterable[str]) -> None:
+        """Call the columns in `text` and `missing` as `names` does, where only letter case or spacing differs."""
+        known = Names(names)
+        self.text = frozenset(known.find(name) or name for name in self.text)
+        if isinstance(self.missing, Mapping):
+            by_column: dict[str, list[Code]] = {}
+            for name, codes in self.missing.items():
+                by_column.setdefault(known.find(name) or name, []).extend(as_list(codes))
+            self.missing = by_column
+
+    def check_names(self, names: Collection[str]) -> None:
+        """Respell the columns, and refuse any that the file lacks."""
+        self.respell(names)
+        named = {*self.text, *(self.missing if isinstance(self.missing, Mapping) else ())}
+        if absent := named - {*names, EVERY_COLUMN}:
+            raise SettingError(unknown("column", min(absent, key=str), names))
 
 
 def as_list(given: Any) -> list[Any]:

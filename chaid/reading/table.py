@@ -1,7 +1,6 @@
 """Read a file whole to grow a tree, or in batches to score it."""
 
 import os
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,8 +13,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from chaid.errors import DataError, SettingError, unknown
-from chaid.notes import ATTRIBUTE, FILE, Notes, folded
+from chaid.errors import ChaidError, DataError, SettingError, unknown
+from chaid.notes import ATTRIBUTE, FILE, Names, Notes
 from chaid.reading.columns import Cells, is_text, needs_rule, read_column
 from chaid.reading.delimited import open_delimited
 from chaid.reading.excel import open_excel
@@ -24,7 +23,7 @@ from chaid.reading.raw import Opened, Origin, Raw
 from chaid.reading.sources import LocalFile, Source, local_file
 from chaid.reading.statistical import open_statistical
 from chaid.reading.tidying import data_rows, is_data_column
-from chaid.reading.values import Ambiguous, Habits, Meaning, Rule, decide
+from chaid.reading.values import TEXT, Ambiguous, Habits, Meaning, Rule, decide
 from chaid.reading.values.matching import matches
 
 _THREADED_ROWS = 50_000
@@ -65,18 +64,32 @@ def read_table(
         header_row: The row of column names, counted from 1, where the one that is found is wrong.
     """
     options = ReadOptions(sheet, missing, text, day_first, decimal, encoding, separator, header_row)
+    return _read_whole(source, options, columns, None)
+
+
+def read_leniently(source: Source, **settings: Any) -> tuple[pd.DataFrame, dict[str, DataError]]:
+    """The table, and the fault of each column that had to stay text. Raise it only if that column is to be used."""
+    faults: dict[str, DataError] = {}
+    return _read_whole(source, ReadOptions(**settings), None, faults), faults
+
+
+def _read_whole(
+    source: Source, options: ReadOptions, columns: Iterable[str] | None, faults: dict[str, DataError] | None
+) -> pd.DataFrame:
     with local_file(source) as file:
         opened = _open(file, options)
         origin = opened.origin
-        names = origin.names if columns is None else list(dict.fromkeys(as_list(columns)))
-        options.check_names(dict.fromkeys(origin.names), names)
+        options.check_names(origin.names)
+        names = origin.names
+        if columns is not None:
+            names = list(dict.fromkeys(_stored_names(columns, origin, SettingError).values()))
         table = data_rows(opened.whole(names))
     if not len(table):
         raise DataError(f"{file.name} has column names, but no rows.")
     if columns is None:
         headings = zip(origin.names, origin.header, strict=True)
         names = [name for name, heading in headings if is_data_column(name, heading, table, origin)]
-    meanings = _read_columns({name: table[name] for name in names}, origin, options, {})
+    meanings = _read_columns({name: table[name] for name in names}, origin, options, {}, faults)
     for meaning in meanings.values():
         meaning.values = _simplest(meaning.values)
     return _frame(meanings, len(table), origin)
@@ -97,7 +110,7 @@ def read_batches(
         opened = _open(file, options)
         if isinstance(source, str | os.PathLike) and source != "-":
             opened.origin.path = Path(source).expanduser()
-        stored = _stored_names(columns, opened.origin)
+        stored = _stored_names(columns, opened.origin, DataError)
         variables = opened.origin.variables
         origin = replace(opened.origin, variables={a: variables[b] for a, b in stored.items() if b in variables})
         batches = opened.batches()
@@ -129,17 +142,13 @@ def _open(file: LocalFile, options: ReadOptions) -> Opened:
     return {"csv": open_delimited, "excel": open_excel}.get(file.format, open_statistical)(file, options)
 
 
-def _stored_names(columns: Iterable[str], origin: Origin) -> dict[str, str]:
+def _stored_names(columns: Iterable[str], origin: Origin, error: type[ChaidError]) -> dict[str, str]:
     """Each name asked for, and the file's name for it, which may differ in letter case or spacing."""
-    spellings = defaultdict(list)
-    for name in origin.names:
-        spellings[folded(name)].append(name)
-    stored = {}
+    names, stored = Names(origin.names), {}
     for name in as_list(columns):
-        found = spellings[folded(str(name))]
-        if name not in found and len(found) != 1:
-            raise DataError(unknown("column", name, origin.names))
-        stored[name] = name if name in found else found[0]
+        if (found := names.find(name)) is None:
+            raise error(unknown("column", name, origin.names))
+        stored[name] = found
     return stored
 
 
@@ -185,10 +194,20 @@ def _rule_so_far(
 
 
 def _read_columns(
-    columns: dict[str, pa.ChunkedArray], origin: Origin, options: ReadOptions, rules: dict[str, Rule]
+    columns: dict[str, pa.ChunkedArray],
+    origin: Origin,
+    options: ReadOptions,
+    rules: dict[str, Rule],
+    faults: dict[str, DataError] | None = None,
 ) -> dict[str, Meaning]:
     def read(name: str) -> Meaning:
-        return read_column(name, columns[name], origin, options, rules.get(name))
+        try:
+            return read_column(name, columns[name], origin, options, rules.get(name))
+        except DataError as fault:
+            if faults is None:
+                raise
+            faults[name] = fault
+            return read_column(name, columns[name], origin, options, TEXT)
 
     if all(len(column) < _THREADED_ROWS for column in columns.values()):
         return {name: read(name) for name in columns}

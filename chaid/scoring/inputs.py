@@ -18,7 +18,7 @@ from chaid.encoding.values import BOOLEANS, Value, as_text, parsed
 from chaid.encoding.variable import Variable
 from chaid.errors import listed
 from chaid.notes import folded, notes_of
-from chaid.reading import Batch, ReadOptions
+from chaid.reading import Batch, Origin, ReadOptions
 from chaid.reading.columns import is_text
 from chaid.reading.options import Code
 from chaid.reading.values import TEXT, Rule
@@ -33,13 +33,18 @@ class ModelReader:
     def __init__(self, variables: Sequence[Variable], reading: dict[str, Any]) -> None:
         self.given = given = ReadOptions(**reading)
         distinct = {variable.name: variable for variable in variables}
+        given.respell(distinct)
         self.columns = {name: ModelColumn(variable, given.missing_in(name)) for name, variable in distinct.items()}
         self.reading = reading | {"missing": {name: column.missing for name, column in self.columns.items()}}
+        self.reading["text"] = given.text
+        self.origin: Origin | None = None  # of the first file
 
     def batches(self, parts: Sequence[Part]) -> Iterator[Batch]:
         known = {name: column.rule for name, column in self.columns.items()}
         for batch in batches_of(parts, self.columns, known=known, **self.reading):
-            self.given.check_names(dict.fromkeys([*batch.raw.origin.names, *known]))
+            if self.origin is None:
+                self.origin = batch.raw.origin
+                self.given.check_names(dict.fromkeys([*self.origin.names, *known]))
             for name, column in self.columns.items():
                 batch.frame[name] = column.read(batch)
             yield batch
@@ -48,7 +53,8 @@ class ModelReader:
                 raise mismatch(column.variable, column.misfit, "text")
 
     def remarks(self) -> list[str]:
-        return [
+        on_file = self.origin.remarks if self.origin else []
+        return list(dict.fromkeys(on_file)) + [
             f"Column {name!r} has words such as {listed(sorted(column.words))} in {counted(column.word_rows, 'row')}, "
             "which were read as missing."
             for name, column in self.columns.items()
