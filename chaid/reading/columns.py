@@ -47,6 +47,12 @@ def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
+def may_hold(texts: pa.Array, marks: str) -> bool:
+    """False if no text has one of these ASCII marks. A scan of the bytes is far quicker than a regular expression."""
+    data = bytes(texts.buffers()[2] or b"")
+    return any(mark in data for mark in marks.encode())
+
+
 def needs_rule(name: str, kind: pa.DataType, origin: Origin, options: ReadOptions) -> bool:
     """Whether the column's text may stand for numbers or dates."""
     return origin.is_sheet and is_text(kind) and name not in options.text

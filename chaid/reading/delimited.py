@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from chaid.errors import DataError
+from chaid.reading.columns import may_hold
 from chaid.reading.layout import NO_SEPARATOR, Layout, decoding, find_layout
 from chaid.reading.options import ReadOptions
 from chaid.reading.raw import Opened, Origin, Raw, Variable
@@ -37,8 +38,10 @@ def open_delimited(file: LocalFile, options: ReadOptions) -> Opened:
         remarks=header.remarks,
     )
     if not layout.encoding.startswith("utf") and not options.encoding:
+        cells = (cell for row in [header.cells, *layout.sample] for cell in row)
+        example = next((f", as in {cell[:40]!r}" for cell in cells if not cell.isascii()), "")
         origin.remarks.append(
-            f"The text was read as {layout.encoding}; if letters look wrong, give encoding (--encoding)."
+            f"The text was read as {layout.encoding}{example}; if letters look wrong, give encoding (--encoding)."
         )
 
     def whole(_: list[str]) -> Raw:
@@ -104,15 +107,10 @@ def _may_have_swallowed_rows(table: pa.Table, separator: str) -> bool:
         for column in table.columns
         for chunk in column.chunks
     ]
-    # A scan of the bytes spares most files the regular expression.
-    broken = [text for text in texts if (data := text.buffers()[2]) and _has_line_break(data.to_pybytes())]
+    broken = [text for text in texts if may_hold(text, "\r\n")]
     if not broken:
         return False
     return pc.any(pc.match_substring_regex(pa.concat_arrays(broken), rest_of_row)).as_py()
-
-
-def _has_line_break(data: bytes) -> bool:
-    return b"\n" in data or b"\r" in data
 
 
 def _irregular_tables(file: LocalFile, layout: Layout, origin: Origin, done: int = 0) -> Iterator[pa.Table]:

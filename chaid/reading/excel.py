@@ -35,8 +35,12 @@ def open_excel(file: LocalFile, options: ReadOptions) -> Opened:
     if others and options.sheet is None:
         origin.remarks.insert(0, f"Sheet {sheet!r} was read; the workbook also has {listed(others)}.")
     arrays, mixed = [], {}
-    for at, name in enumerate(header.names):
-        cells: list[Any] = [_from_text(cell) if isinstance(cell := row[at], str) else cell for row in rows]
+    blank = pa.repeat("", len(rows))
+    for name, *column in zip(header.names, *rows, strict=True):
+        if column.count("") == len(column):  # a stray cell far to the right brings thousands of these
+            arrays.append(blank)
+            continue
+        cells: list[Any] = [_from_text(cell) if isinstance(cell, str) else cell for cell in column]
         kinds = {type(cell) for cell in cells} - {type(None)}
         if kinds and kinds <= {int, float}:
             arrays.append(pa.array([None if cell is None else float(cell) for cell in cells], pa.float64()))

@@ -15,8 +15,12 @@ from chaid.reading.header import HEAD_ROWS, Header, find_header
 from chaid.reading.options import ReadOptions
 from chaid.reading.values import Habits, habits_of, looks_like_data
 
-# Other code pages must be named: given the choice, chardet reads a Western file's café as cafй and its £ as Ł.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# What Excel saves as CSV in each locale, and on older Macs. Big5 must be named, since it would claim °C and µg.
+CODE_PAGES = [*(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))), "gb18030", "mac-roman"]
+# A few accents fit several code pages about equally, as España and Espańa do, so the commonest gets a head start.
+USUAL, HEAD_START = "cp1252", 3
+LEAST_CONFIDENCE = 0.005  # signs alone, such as § and ½, tell nothing
 SEPARATORS = "\t;|,"  # where two fit, the earlier is less likely to be part of a value
 NO_SEPARATOR = "\x1f"  # for a file of one column
 MAX_LINE = 1 << 24
@@ -78,12 +82,19 @@ def _encoding(path: Path, name: str) -> str:
             return "utf-8"
         file.seek(start * _WINDOW)
         sample = file.read(4 * _WINDOW)
+    if 0 not in sample:  # not UTF-16. Numbers and repeats would drown the few words that tell
+        cells = re.split(rb"[,;\t\r\n]", sample)[: -1 if len(sample) == 4 * _WINDOW else None]
+        sample = b"\n".join(cell for cell in dict.fromkeys(cells) if not cell.isascii())
 
     import chardet  # slow to start
 
-    found = chardet.detect(sample, max_bytes=2 * _WINDOW, include_encodings=["ascii", *ENCODINGS])["encoding"]
-    if found is None:
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=_WINDOW, compat_names=False, include_encodings=UNICODE + CODE_PAGES
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] * (HEAD_START if guess["encoding"] == USUAL else 1))
+    if best["encoding"] is None:
         raise _not_text(name)
+    found = best["encoding"] if best["confidence"] >= LEAST_CONFIDENCE else USUAL
     return "utf-8" if found == "ascii" else codecs.lookup(found).name
 
 

@@ -61,7 +61,7 @@ def test_every_form_gives_the_clean_table(saved, form, encoding):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
 def test_small_western_text_is_decoded_wherever_it_first_appears(saved, rows, encoding):
     words = ["café", "España", "£5 off", "5 € off", "São Paulo", "Århus Ø", "don’t", "Größe", "naïve – x", "à", "Sí"]
-    for word in [*words, "m²", "Élevé", "Não", "Österreich", "Ísland þ"]:
+    for word in [*words, "m²", "Élevé", "Não", "Österreich", "Ísland þ", "µg/m³", "§12", "Temperature (°C)"]:
         path = saved("id,word\n" + "1,plain\n" * rows + f"2,{word}\n", encoding=encoding)
         assert read_table(path)["word"].iloc[-1] == word
 
@@ -71,11 +71,42 @@ def test_a_long_utf8_file_is_not_misjudged_by_a_letter_cut_in_two(saved):
         assert read_table(saved("a" * shift + "x,y\n" + "東京東京東京,大阪\n" * 20_000))["y"][0] == "大阪"
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("Łódź", "windows-1250"), ("Москва", "cp1251"), ("満足", "cp932")])
-def test_another_code_page_must_be_named(saved, word, encoding):
-    path = saved(f"a,b\n{word},1\n", encoding=encoding)
-    assert "--encoding" in read_table(path).attrs["chaid"][FILE]["remarks"][0]
-    assert read_table(path, encoding=encoding)["a"][0] == word
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("Łódź Kraków mężczyzna kobieta", "cp1250"),
+        ("Plzeň muž žena", "cp1250"),
+        ("Москва да нет", "cp1251"),
+        ("Αθήνα Ναι Όχι", "cp1253"),
+        ("İstanbul Kadın Hayır Muğla", "cp1254"),
+        ("ירושלים כן לא", "cp1255"),
+        ("القاهرة نعم", "cp1256"),
+        ("ชาย หญิง", "cp874"),
+        ("männlich Größe Thüringen", "mac-roman"),
+        ("満足 はい いいえ", "cp932"),
+        ("北京 上海 满意", "gbk"),
+        ("서울 남성 여성", "cp949"),
+        ("°C °F µm µg/m³ §12 ½", "cp1252"),
+    ],
+)
+def test_the_code_page_of_another_locale_is_found(saved, words, encoding):
+    cells = words.split() * 300
+    frame = read_table(saved("a;b\n" + "".join(f"{cell};{at}\n" for at, cell in enumerate(cells)), encoding=encoding))
+    assert list(frame["a"]) == cells
+    assert repr(cells[0]) in frame.attrs["chaid"][FILE]["remarks"][0]
+
+
+def test_an_encoding_can_be_named(saved):
+    assert read_table(saved("a,b\nGröße,1\n", encoding="cp850"), encoding="cp850")["a"][0] == "Größe"
+
+
+def test_options_name_columns_in_any_letter_case(saved):
+    path = saved("AGE,ZIP,Id,ID\n99,1,1,1\n30,2,2,2\n")
+    frame = read_table(path, columns=["age", "zip"], missing={"age": 99}, text="zip")
+    assert frame["AGE"].isna().tolist() == [True, False]
+    assert list(frame["ZIP"]) == ["1", "2"]
+    with pytest.raises(SettingError, match="no column 'id'"):
+        read_table(path, columns=["id"])
 
 
 def test_cells_agree_with_the_csv_module(saved):

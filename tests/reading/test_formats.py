@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyreadstat
 import pytest
+import xlsxwriter
 from pandas.testing import assert_frame_equal
 
 from chaid.errors import DataError, SettingError
@@ -209,3 +210,12 @@ def test_every_format_gives_the_table_of_the_csv_unless_damaged(saved, tmp_path,
     for content in (whole[:10], whole[: len(whole) // 2], whole[: len(whole) * 9 // 10], rng.randbytes(3000)):
         with pytest.raises(DataError, match="damaged"):
             read_table(saved(content, f"broken.{suffix}"))
+
+
+def test_a_stray_cell_far_to_the_right_adds_no_column(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "stray.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([["x", "y"], [1, "a"], [2, "b"], [3, "a"]]):
+            sheet.write_row(row, 0, cells)
+        sheet.write("XFD3", " ")
+    assert read_table(tmp_path / "stray.xlsx").to_dict("list") == {"x": [1, 2, 3], "y": ["a", "b", "a"]}

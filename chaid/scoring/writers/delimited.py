@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from chaid.errors import DataError
 from chaid.reading import Raw
-from chaid.reading.columns import as_text, is_text
+from chaid.reading.columns import as_text, is_text, may_hold
 from chaid.reading.values import duration_text
 
 
@@ -24,7 +24,7 @@ def write_delimited(stream: IO[bytes], batches: Iterable[Raw], separator: str | 
         text = _lines([_text(column, decimal) for column in raw.table.columns], between)
         if encoder is None:
             encoder = codecs.getincrementalencoder(encoding)()
-            text = between.join(_quoted(pa.array(origin.header, pa.string()), between).to_pylist()) + "\n" + text
+            text = _lines([pa.chunked_array([[heading]]) for heading in origin.header], between) + text
         try:
             stream.write(encoder.encode(text))
         except UnicodeEncodeError as error:
@@ -41,9 +41,9 @@ def _lines(columns: list[pa.ChunkedArray], separator: str) -> str:
 
 
 def _quoted(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
-    needs_quotes = pc.match_substring_regex(cells, rf'["\r\n\x{ord(separator):02x}]')
-    if not pc.any(needs_quotes).as_py():
+    if not any(may_hold(chunk, f'"\r\n{separator}') for chunk in cells.chunks):
         return cells
+    needs_quotes = pc.match_substring_regex(cells, rf'["\r\n\x{ord(separator):02x}]')
     return pc.if_else(
         needs_quotes, pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', ""), cells
     )
