@@ -133,7 +133,7 @@ RANKING = Group(
             "Allow for the number of predictors by holm, benjamini-hochberg or none. Default: holm.",
             lambda text: None if text.lower() == "none" else text.lower(),
         ),
-        Option("sort_by", "ORDER", "p-value or cramers_v. Default: p-value.", str.lower),
+        Option("sort_by", "p-value|cramers_v", "The order. Default: p-value.", syntax.choice("p-value", "cramers_v")),
     ),
 )
 
@@ -142,7 +142,7 @@ DIAGRAM = Group(
     (
         Option("direction", "WAY", "top-down or left-right. Default: auto, whichever fits a page.", str.lower),
         Option("diagram_depth", "N", "Draw only this many levels.", syntax.levels),
-        Option("root", "NODE", "Draw only this node and those below it.", syntax.number),
+        Option("root", "NODE", "Draw only this node and those below it.", syntax.whole),
     ),
 )
 

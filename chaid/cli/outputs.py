@@ -46,6 +46,10 @@ class TreeWriter:
             from chaid.export.dialects import dialect_named
 
             dialect_named(self.code["dialect"])
+        if "table" in self.code:
+            from chaid.export.sql import table_parts
+
+            table_parts(self.code["table"])
         if self.diagram:
             from chaid.diagram.drawing import DIRECTIONS
 

@@ -24,7 +24,7 @@ def run(arguments: Sequence[str]) -> int:
     except typer.TyperException as error:
         path = getattr(getattr(error, "ctx", None), "command_path", "chaid")
         message = error.format_message()
-        hint = " Put quotes round a glob, or a value with spaces." if "extra argument" in message else ""
+        hint = ". Put quotes round a glob, or a value with spaces." if "extra argument" in message else ""
         console.tell(f"Error: {message}{hint}\nTry '{path} --help'.")
         return USAGE_ERROR
     except ChaidError as error:
@@ -45,6 +45,8 @@ def _with_flags(message: str) -> str:
     """The library's messages name its keywords, which are options here."""
     flags = {option.name: option.flag for option in options.EVERY_OPTION}
     message = re.sub(r"^\w+(?= must | names |\[)", lambda word: flags.get(word[0], word[0]), message)
+    message = re.sub(r"^(--[\w-]+)\[(.+?)\] ", r"\1 for \2 ", message)
+    message = re.sub(r"(?<=\(in )\w+(?=\))", lambda word: flags.get(word[0], word[0]), message)
     message = re.sub(r"holdout=\{'?(.+?)'?: '?(.+?)'?\}", r"--holdout '\1=\2'", message)
     return message.replace("Pass max_depth=", "Pass --diagram-depth ")
 

@@ -2,6 +2,7 @@
 
 import csv
 import os
+from collections.abc import Callable
 from typing import Any
 
 EVERY_COLUMN = ""  # where missing codes that name no column are kept
@@ -50,9 +51,19 @@ def path(text: str) -> str:
 
 
 def levels(text: str) -> int | None:
-    if not (text.isdecimal() or text.lower() == "none"):
+    return None if text.lower() == "none" else whole(text)
+
+
+def whole(text: str) -> int:
+    if not text.isdecimal():
         raise ValueError(text)
-    return int(text) if text.isdecimal() else None
+    return int(text)
+
+
+def choice(*names: str) -> Callable[[str], str]:
+    """One of the names, in any letter case, and with dashes or underscores."""
+    spellings = [name.replace("_", "-") for name in names]
+    return lambda text: names[spellings.index(text.lower().replace("_", "-"))]
 
 
 def sheet(text: str) -> int | str:

@@ -26,26 +26,29 @@ def export_sql(model: Any, table: str = "customers", dialect: str = "duckdb", *,
     tree, sql = as_tree(model), dialect_named(dialect)
     if not sql.names_have_case:
         _refuse_twins(tree, sql)
-    named = _expressions(tree, sql, labels).items()
+    cases = _Cases(tree, sql, labels, may_alias=True)
+    named = _expressions(tree, sql, cases).items()
     node, *outputs = ([*lines[:-1], f"{lines[-1]} AS {sql.identifier(name)}"] for name, lines in named)
-    outer = ["scored.*"]
+    outer = [f"scored.* EXCLUDE ({', '.join(cases.aliases)})" if cases.aliases else "scored.*"]
     for lines in outputs:
         outer[-1] += ","
         outer += lines
-    inner = ["SELECT", *_indented([f"{sql.own_columns},", *node]), f"FROM {_table(table, sql)}"]
+    first = [f"{sql.own_columns},", *(f"{value} AS {alias}," for alias, value in cases.aliases.items())]
+    inner = ["SELECT", *_indented([*first, *node]), f"FROM {'.'.join(map(sql.identifier, table_parts(table)))}"]
     return "\n".join(["SELECT", *_indented(outer), "FROM (", *_indented(inner), ") AS scored", ""])
 
 
 def scoring_expressions(model: Any, dialect: str = "duckdb", *, labels: bool = False) -> dict[str, str]:
     """The SQL of each added column, by name. Add the first, chaid_node, on its own: the others read only that."""
-    expressions = _expressions(as_tree(model), dialect_named(dialect), labels)
+    tree, sql = as_tree(model), dialect_named(dialect)
+    expressions = _expressions(tree, sql, _Cases(tree, sql, labels, may_alias=False))
     return {name: "\n".join(lines) for name, lines in expressions.items()}
 
 
-def _expressions(tree: Tree, sql: Dialect, labels: bool) -> dict[str, list[str]]:
+def _expressions(tree: Tree, sql: Dialect, cases: "_Cases") -> dict[str, list[str]]:
     """They are lists of lines, so that indenting never touches a line break inside a quoted name."""
     node, *names = _column_names(tree, sql)
-    expressions = {node: _Cases(tree, sql, labels).case(0, MOST_LEVELS)}
+    expressions = {node: cases.case(0, MOST_LEVELS)}
     leaf = expressions[node] if sql.repeats_node else [sql.identifier(node)]
     for name, (kind, values) in zip(names, leaf_outputs(tree), strict=True):
         is_double = any(isinstance(value, float) for value in values.values())
@@ -58,9 +61,16 @@ def _expressions(tree: Tree, sql: Dialect, labels: bool) -> dict[str, list[str]]
 class _Cases:
     """The CASE that finds the leaf."""
 
-    def __init__(self, tree: Tree, sql: Dialect, labels: bool) -> None:
+    def __init__(self, tree: Tree, sql: Dialect, labels: bool, may_alias: bool) -> None:
         self.sql, self.shallow, self.levels = sql, tree.depth > MOST_LEVELS, nesting_levels(tree)
         self.choices = choices_of(tree, lambda variable: table_forms(variable, labels), self.shallow)
+        used = {choice.forms.variable: choice.forms for choice in self.choices.values()}
+        self.columns = {variable: _Column(forms, sql) for variable, forms in used.items()}
+        self.aliases: dict[str, str] = {}  # so that a long way of reading a column is written once
+        for column in self.columns.values():
+            if may_alias and column.is_fraction:
+                alias = sql.identifier(f"chaid_number_{column.forms.variable.name}")
+                self.aliases[alias], column.value = column.value, alias
 
     def case(self, number: int, room: int, lead: str = "") -> list[str]:
         if number not in self.choices:
@@ -71,7 +81,7 @@ class _Cases:
         """A child that has no room for a CASE of its own joins this one, with its test among the `guards`."""
         while True:
             choice = self.choices[number]
-            column = _Column(choice.forms, self.sql)
+            column = self.columns[choice.forms.variable]
             for match in choice.matches:
                 tests = [*guards, column.test(match)]
                 if self.levels[match.child] < room:
@@ -92,9 +102,11 @@ class _Column:
         self.name = sql.identifier(forms.variable.name)
         self.text = (sql.text if forms.is_text else sql.any_text).format(self.name)
         numbers = (*(forms.variable.edges or ()), *forms.values)
-        number = sql.fraction if sql.fraction and any(float(number) % 1 > 0 for number in numbers) else sql.number
         readers = {"boolean": sql.boolean, "date": sql.date, "duration": sql.duration}
-        self.value = readers.get(forms.kind, sql.any_number if forms.is_mixed else number).format(self.name)
+        reader = readers.get(forms.kind, sql.any_number if forms.is_mixed else None)
+        fraction = sql.fraction if not reader and any(float(number) % 1 > 0 for number in numbers) else None
+        self.is_fraction = fraction is not None
+        self.value = (reader or fraction or sql.number).format(self.name)
 
     def test(self, match: Match) -> str:
         parts = [
@@ -165,11 +177,11 @@ def _refuse_twins(tree: Tree, sql: Dialect) -> None:
         )
 
 
-def _table(table: str, sql: Dialect) -> str:
+def table_parts(table: str) -> list[str]:
     try:
         parts = next(csv.reader([str(table)], delimiter=".", strict=True))
     except csv.Error:
         parts = []
     if not parts or not all(parts):
         raise SettingError(f"{table!r} is not a table's name. Write it as customers, or as sales.customers.")
-    return ".".join(map(sql.identifier, parts))
+    return parts

@@ -124,6 +124,9 @@ def test_ambiguous_dates_name_an_option_that_settles_them(command):
         ("export model.json -o model.json", "replace the input"),
         ("export model.json -o report.html", "chaid fit"),
         ("fit data.csv", "--target"),
+        ("fit data.csv -t y --root -1", "--root NODE"),
+        ("fit data.csv -t y --table sales.", "not a table's name"),
+        ("rank data.csv -t y --sort-by size", "cramers_v"),
         ("fit example:chrun -t y", "Did you mean 'churn'"),
         ("predict model.json data.csv", "--out"),
         ("", "Commands"),
@@ -166,3 +169,36 @@ def test_a_name_that_starts_with_a_tilde(command, airline):
 def test_a_holdout_column_is_explained_in_the_commands_terms(command):
     advice = command(f"{FIT} --holdout Seat", 1).err.partition("as in ")[2].rstrip(".\n")
     assert "hold-out" in command(f"{FIT} {advice}").out
+
+
+@pytest.mark.parametrize("engine", ["memory", "stream"])
+def test_a_header_in_another_letter_case_gives_the_same_tree(command, engine):
+    rows = "".join(f"{n % 7},{n % 3},{n},{1 + n % 2},{'yes' if n % 7 > 3 else 'no'}\n" for n in range(400))
+    options = "-t buy --weight wt --exclude id --scales size=nominal --missing age=0 --first-split age"
+    shown = []
+    for header in ("age,size,id,wt,buy", "AGE,SIZE,ID,WT,BUY"):
+        Path("data.csv").write_text(f"{header}\n{rows}")
+        shown.append(command(f"fit data.csv {options} --engine {engine}").out.lower())
+    assert shown[0] == shown[1]
+
+
+def test_missing_codes_reach_a_column_that_the_model_spells_otherwise(command):
+    rows = "".join(f"{age},{'yes' if age == '' else 'no'}\n" for age in ["", 30, 99] * 100)
+    Path("old.csv").write_text(f"age,buy\n{rows}")
+    Path("new.csv").write_text("AGE,id\n99,1\n")
+    command("fit old.csv -t buy -o model.json")
+    assert ",yes," in command("predict model.json new.csv --missing AGE=99 -o -").out
+
+
+@pytest.mark.parametrize("choice", ["--exclude day", "--predictors x"])
+def test_a_column_that_is_not_used_need_not_be_readable(command, choice):
+    Path("data.csv").write_text("day,x,y\n" + "01/02/2024,a,yes\n03/04/2024,b,no\n" * 100)
+    assert "split on x" in command(f"fit data.csv -t y {choice}").out
+    assert "--day-first" in command("fit data.csv -t y", 1).err
+    assert "--day-first" in command(f"fit data.csv -t y --weight day {choice}", 1).err
+
+
+def test_predict_says_how_the_file_was_read(command):
+    Path("data.csv").write_bytes(("x;y\n" + "Größe;yes\nb;no\n" * 100).encode("cp1252"))
+    command("fit data.csv -t y -o model.json")
+    assert "cp1252, as in 'Größe'" in command("predict model.json data.csv -o scored.csv").out

@@ -122,3 +122,13 @@ def test_a_blank_cell_of_a_file_is_missing_also_where_it_is_loaded_as_empty_text
     tree, customers = chaid.grow(tmp_path / "rows.csv", "y"), pa.table({"x": ["p", "", None]})
     scored = duckdb.sql(chaid.export_sql(tree)).df()
     assert list(scored["chaid_prediction"]) == list(tree.predict(customers)) == ["a", "b", "b"]
+
+
+def test_duckdb_reads_a_fractional_column_once_and_adds_only_the_scores():
+    customers = chaid.load_example("churn")[["monthly_charges", "churn"]]
+    tree = chaid.grow(customers, "churn")
+    query = chaid.export_sql(tree)
+    scored = duckdb.sql(query).df()
+    assert query.count("TYPEOF") == 1
+    assert list(scored.columns[:4]) == ["monthly_charges", "churn", "chaid_node", "chaid_prediction"]
+    assert (scored["chaid_node"] == tree.apply(customers)).all()
