@@ -1,6 +1,7 @@
 """A study as a PowerPoint deck, all in native text, shapes, tables and charts."""
 
 import os
+from dataclasses import replace
 
 from pptx.util import Pt
 
@@ -44,8 +45,7 @@ def write_slides(
         add_tables(deck, "Segments", [_segments(content)])
         if (traits := _traits(content)).rows:
             add_tables(deck, traits.title, [traits])
-        for table in content.means.in_parts()[:MOST_MEANS] if content.means else ():
-            add_tables(deck, table.title, [table])
+        _add_means(deck, content.means.in_parts() if content.means else [])
         add_curves(deck, content.charts)
         for table in filter(None, [content.gains_by_percentile, content.profits]):
             add_tables(deck, table.title, [table])
@@ -77,6 +77,12 @@ def _add_findings(deck: Deck, content: Content) -> None:
             paragraphs.append([Run(f"{detail} ({basis})")])
         for paragraph in add_text(slide, deck.body.cut(top=6), paragraphs, DETAIL).paragraphs[1::2]:
             paragraph.space_after = Pt(BETWEEN)
+
+
+def _add_means(deck: Deck, parts: list[Table]) -> None:
+    more = " The workbook has further columns." * (len(parts) > MOST_MEANS)
+    for number, part in enumerate(parts[:MOST_MEANS]):
+        add_tables(deck, "More means" if number else "Means", [replace(part, note=part.note + more)])
 
 
 def _segments(content: Content) -> Table:

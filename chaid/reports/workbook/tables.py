@@ -29,7 +29,7 @@ def write_tables(
         sheet.paragraph(top + 1, range(span), caption, sum(widths[:span]), **NOTE)
         first, last = top + 3, top + 2 + len(table.rows)
         _write_header(sheet, first - 1, table.columns, widths, filtered)
-        looks = [_look(column, filtered) for column in table.columns]
+        looks = [_look(column) for column in table.columns]
         for row, cells in enumerate(table.rows, first):
             for at, cell in enumerate(cells):
                 sheet.put(row, at, cell, **looks[at])
@@ -50,7 +50,7 @@ def write_tables(
 
 def _write_header(sheet: Sheet, row: int, columns: Sequence[Column], widths: list[int], filtered: bool) -> None:
     for at, column in enumerate(columns):
-        side = {"align": "left", "indent": 1} if column.format == TEXT else _right(filtered)
+        side = {"align": "left", "indent": 1} if column.format == TEXT else {"align": "right", "indent": 2 * filtered}
         sheet.put(row, at, column.heading, **HEADER, **side)
     heights = (
         height_for(column.heading, width - 2 - 2 * filtered) for column, width in zip(columns, widths, strict=False)
@@ -58,15 +58,10 @@ def _write_header(sheet: Sheet, row: int, columns: Sequence[Column], widths: lis
     sheet.raw.set_row(row, min(max(heights) + 6, TALLEST_ROW))
 
 
-def _right(filtered: bool) -> dict[str, object]:
-    """Numbers line up with their headings, which leave room for a filter's button."""
-    return {"align": "right", "indent": 1 + filtered}
-
-
-def _look(column: Column, filtered: bool) -> dict[str, object]:
+def _look(column: Column) -> dict[str, object]:
     if column.format == TEXT:
         return TEXT_BODY
-    return {**BODY, **_right(filtered), "num_format": column.format.excel}
+    return {**BODY, "num_format": column.format.excel}
 
 
 def _width(table: Table, at: int, narrowest: int, widest: int) -> int:
