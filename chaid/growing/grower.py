@@ -21,7 +21,7 @@ from chaid.limits import MAX_TABLE_BYTES
 from chaid.notes import Names
 from chaid.settings import Settings
 from chaid.statistics.significance import Method
-from chaid.tree.nodes import BRANCHES, FIGURES, LOG_P, Candidates, Node, Split, Stop, best_predictors, routes_of
+from chaid.tree.nodes import BRANCHES, FIGURES, LOG_P, Candidates, Node, Split, Stop, best_predictors, forks_of
 from chaid.tree.tree import Tree
 
 BATCH_BYTES = 1 << 26  # a level whose tables are larger takes more than one pass
@@ -61,14 +61,16 @@ class Grower:
     def grow_below(self, nodes: list[Node], leaves: Sequence[Node]) -> None:
         """Grow on from some leaves, adding to `nodes`."""
         batch = max(1, BATCH_BYTES // self.node_bytes)
+        forks = forks_of(nodes, nodes)
         while waiting := self._may_split(leaves, nodes[0].n):
             if self.progress:
                 self.progress(waiting[0].depth, len(waiting))
-            routes, known = routes_of(nodes), len(nodes)
+            routes, known = Routes(len(nodes), forks), len(nodes)
             for start in range(0, len(waiting), batch):
                 parents = waiting[start : start + batch]
                 tables = self.sample.tables(routes, [node.number for node in parents], self.predictors)
                 self._split_best(nodes, parents, tables)
+            forks += forks_of(waiting, nodes)
             leaves = nodes[known:]
 
     def search(self, tables: np.ndarray, all_cases: int) -> list[Candidates]:

@@ -136,9 +136,14 @@ class Node:
 
 
 def routes_of(nodes: Sequence[Node]) -> Routes:
+    return Routes(len(nodes), forks_of(nodes, nodes))
+
+
+def forks_of(parents: Sequence[Node], nodes: Sequence[Node]) -> list[Fork]:
+    """The splits of `parents`, which are some of a tree's `nodes`."""
     forks = []
-    for node in nodes:
+    for node in parents:
         if node.split is not None:
             routing = node.split.routing([nodes[child].n for child in node.children])
             forks.append(Fork(node.number, node.split.variable, [node.children[branch] for branch in routing]))
-    return Routes(len(nodes), forks)
+    return forks
