@@ -11,7 +11,7 @@ from chaid.diagram.lettering import printable, text_width, wrapped
 from chaid.tree.nodes import Node
 from chaid.tree.tree import Tree
 from chaid.tree.wording import EMPTY, branch_label, counted, number_text, phrase, rule_text, test_text
-from chaid.views.nodes import mean_text, prediction_text, stop_reason
+from chaid.views.nodes import mean_text, prediction_text, stop_reason, weak_ground
 
 BY_HAND = "Split by hand"
 SMALL_COUNTS = "†"
@@ -154,8 +154,8 @@ class Cards:
     def marks(self, nodes: list[Node]) -> list[str]:
         """What the marks on these nodes mean, or why the first is alone."""
         notes = [f"Not split: {stop_reason(self.tree, nodes[0])}."] if nodes[0].split is None else []
-        if any(self.tree.cautions(node.number) for node in nodes):
-            notes.append(f"{SMALL_COUNTS} The split rests on small expected counts, so p is only approximate.")
+        if grounds := sorted(set(filter(None, (weak_ground(self.tree, node) for node in nodes)))):
+            notes.append(f"{SMALL_COUNTS} The split rests on {' or '.join(grounds)}, so p is only approximate.")
         if any(node.split and node.split.edited for node in nodes):
             notes.append(f"{BY_HAND}: the analyst chose this split.")
         return notes

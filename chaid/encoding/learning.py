@@ -18,6 +18,7 @@ from chaid.notes import ColumnNotes, folded
 # A text column names its rows, and does not group them, when this share of its values differ.
 IDENTIFIER_SHARE = 0.9
 IDENTIFIER_LEAST = 12
+IDENTIFIER_LEAST_ROWS = 100  # with frequencies; a short table of counts may well have one row for each category
 
 
 class UnusableColumnError(Exception):
@@ -118,8 +119,12 @@ def is_identifier(column: Categories, weights: Weights) -> bool:
     if len(column.levels) < IDENTIFIER_LEAST or column.ordered:
         return False
     distinct, present = sum(column.used()), column.codes >= 0
-    cases = np.count_nonzero(present) if weights.frequency is None else weights.frequency[present].sum()
-    return bool(distinct >= max(IDENTIFIER_LEAST, IDENTIFIER_SHARE * cases))
+    rows = np.count_nonzero(present) if weights.rows is None else weights.rows
+    cases = rows if weights.frequency is None else weights.frequency[present].sum()
+    return any(
+        distinct >= max(least, IDENTIFIER_SHARE * count)
+        for least, count in [(IDENTIFIER_LEAST, cases), (IDENTIFIER_LEAST_ROWS, rows)]
+    )
 
 
 def _own_order(name: str, kind: Kind, notes: ColumnNotes, used: list[Value], order: Sequence[Value]) -> list[Value]:

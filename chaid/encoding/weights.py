@@ -20,6 +20,7 @@ class Weights:
 
     frequency: np.ndarray | None = None
     sampling: np.ndarray | None = None  # scaled to a mean of 1 a case
+    rows: float | None = None  # where an engine gives a column's distinct values: the rows that have any of them
 
     @classmethod
     def of(cls, frequency: np.ndarray | None, sampling: np.ndarray | None) -> "Weights":
@@ -32,7 +33,8 @@ class Weights:
                 sampling = sampling / largest
                 np.maximum(sampling, LEAST_WEIGHT, out=sampling)
                 sampling /= np.average(sampling, weights=frequency)
-        return cls(*(None if values is None else read_only(values) for values in (frequency, sampling)))
+        frequency, sampling = (None if values is None else read_only(values) for values in (frequency, sampling))
+        return cls(frequency, sampling)
 
     @cached_property
     def combined(self) -> np.ndarray | None:

@@ -18,6 +18,11 @@ def added_columns(tree: Tree) -> list[str]:
     return names
 
 
+def edit_remarks(tree: Tree) -> list[str]:
+    """For a comment. They hold numbers only, so nothing in them needs quoting."""
+    return [f"Node {node.number} was split by hand." for node in tree.nodes if node.split and node.split.edited]
+
+
 def leaf_outputs(tree: Tree) -> list[tuple[Kind, dict[int, Value]]]:
     """For the prediction and then each probability: its kind, and its value by leaf."""
     leaves, target = [leaf.number for leaf in tree.leaves], tree.target

@@ -10,7 +10,7 @@ from chaid.encoding.values import Kind, Value, native, parsed
 from chaid.encoding.variable import Variable
 from chaid.export.choices import Choice, Match, choices_of
 from chaid.export.forms import Forms, all_forms
-from chaid.export.outputs import added_columns, leaf_outputs
+from chaid.export.outputs import added_columns, edit_remarks, leaf_outputs
 from chaid.tree.tree import as_tree
 
 MOST_LEVELS = 50  # Python allows a hundred levels of indentation
@@ -50,6 +50,7 @@ def export_python(model: Any) -> str:
         "}",
         "",
         SCORE,
+        *(f"    # {remark}" for remark in edit_remarks(tree)),
         *_statements(choices_of(tree, _own_forms, shallow=tree.depth > MOST_LEVELS), positions, 0, "    "),
     ]
     return "\n".join(lines) + "\n"

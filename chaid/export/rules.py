@@ -6,7 +6,7 @@ from typing import Any
 
 from chaid.encoding.values import Value, written
 from chaid.encoding.variable import Variable
-from chaid.tree.conditions import Condition, simplified
+from chaid.tree.conditions import Condition
 from chaid.tree.nodes import Node
 from chaid.tree.tree import Tree, as_tree
 from chaid.tree.wording import MISSING, counted, phrase
@@ -17,15 +17,12 @@ def export_rules(model: Any) -> str:
     """A line for each leaf, with one condition a column and exact edges. It selects just that leaf's training rows."""
     tree = as_tree(model)
     named = _distinctly_titled(tree)
-    rules: dict[int, list[Condition]] = {0: []}
     lines = []
-    for node in tree.nodes:
-        rule = rules.pop(node.number)
-        rules |= {child: simplified([*rule, tree.conditions[child]]) for child in node.children}
-        if node.split is None:
-            premise = " AND ".join(_clause(replace(c, variable=named[c.variable]), len(rule) == 1) for c in rule)
-            opening = f"IF {premise} THEN" if rule else "ALWAYS"
-            lines.append(f"Node {node.number}: {opening} {_conclusion(tree, node)}\n")
+    for leaf in tree.leaves:
+        rule = tree.rule(leaf.number)
+        premise = " AND ".join(_clause(replace(c, variable=named[c.variable]), len(rule) == 1) for c in rule)
+        opening = f"IF {premise} THEN" if rule else "ALWAYS"
+        lines.append(f"Node {leaf.number}: {opening} {_conclusion(tree, leaf)}\n")
     return "".join(lines)
 
 
@@ -62,6 +59,8 @@ def _shown(value: Value, variable: Variable) -> str:
 def _conclusion(tree: Tree, leaf: Node) -> str:
     target = tree.target.variable
     cases = counted(leaf.n, "case") + (", weighted" if tree.layout.weighted else "")
+    if any(split and split.edited for split in (tree.nodes[above].split for above in tree.path(leaf.number))):
+        cases += ", split by hand"
     if tree.target.continuous:
         return f"{target.title} is {prediction_text(tree, leaf)} (mean of {cases})"
     code = tree.predicted_codes[leaf.number]

@@ -10,7 +10,7 @@ from chaid.encoding.values import Kind, Value, plain
 from chaid.encoding.variable import Variable
 from chaid.export.choices import Choice, Match, choices_of
 from chaid.export.forms import Forms, all_forms
-from chaid.export.outputs import added_columns, leaf_outputs
+from chaid.export.outputs import added_columns, edit_remarks, leaf_outputs
 from chaid.export.spss_names import variable_names
 from chaid.reading.statistical import SPSS_EPOCH
 from chaid.tree.tree import as_tree
@@ -41,7 +41,9 @@ def export_spss(model: Any) -> str:
         commands += _output(node, name, kind, values)
     commands += [["VARIABLE LABELS", names[c], *_string(c[:60])] for c in added if names[c] != c]
     commands += [["VARIABLE LEVEL", node, "(NOMINAL)"], ["EXECUTE"]]
-    return "* Encoding: UTF-8.\n" + "".join(map(_command, commands))
+    return "".join(f"* {remark}\n" for remark in ["Encoding: UTF-8.", *edit_remarks(tree)]) + "".join(
+        map(_command, commands)
+    )
 
 
 def _stored_forms(variable: Variable) -> Forms:

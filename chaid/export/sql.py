@@ -11,7 +11,7 @@ from chaid.errors import DataError, SettingError, listed
 from chaid.export.choices import Match, Span, choices_of, nesting_levels
 from chaid.export.dialects import Dialect, dialect_named
 from chaid.export.forms import Forms, Range, table_forms
-from chaid.export.outputs import added_columns, leaf_outputs
+from chaid.export.outputs import added_columns, edit_remarks, leaf_outputs
 from chaid.tree.scored import distinct
 from chaid.tree.tree import Tree, as_tree
 
@@ -35,7 +35,8 @@ def export_sql(model: Any, table: str = "customers", dialect: str = "duckdb", *,
         outer += lines
     first = [f"{sql.own_columns},", *(f"{value} AS {alias}," for alias, value in cases.aliases.items())]
     inner = ["SELECT", *_indented([*first, *node]), f"FROM {'.'.join(map(sql.identifier, table_parts(table)))}"]
-    return "\n".join(["SELECT", *_indented(outer), "FROM (", *_indented(inner), ") AS scored", ""])
+    remarks = [f"-- {remark}" for remark in edit_remarks(tree)]
+    return "\n".join([*remarks, "SELECT", *_indented(outer), "FROM (", *_indented(inner), ") AS scored", ""])
 
 
 def scoring_expressions(model: Any, dialect: str = "duckdb", *, labels: bool = False) -> dict[str, str]:

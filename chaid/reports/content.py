@@ -88,7 +88,7 @@ def content_of(study: Study, title: str | None = None) -> Content:
 
 
 def _check_no_ids(tree: Tree) -> None:
-    """Rules name their categories. With frequencies, each id stands for several cases, so a tree can split on it."""
+    """Rules name their categories. An id that stands on several rows is not left out, so a tree can split on it."""
     for variable in tree.routes.variables:
         name, count = variable.name, len(variable.categories)
         is_declared = variable.ordered or name in (tree.settings.scales or {})

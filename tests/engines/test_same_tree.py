@@ -8,7 +8,7 @@ import chaid
 from tests.engines.same import SMALL, assert_same, customers, write_parts
 from tests.frames import TARGETS
 
-REPEATED = {"frequency": "f", "exclude": ["id"]}  # an id that stands for several cases is not taken for one
+REPEATED = {"frequency": "f"}
 WEIGHTS = [{}, {"weight": "w"}, REPEATED, {"weight": "w", **REPEATED}]
 
 

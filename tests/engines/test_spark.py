@@ -21,8 +21,8 @@ def as_spark(spark, frame):
     ("target", "settings"),
     [
         ("nominal", {"scales": {"level": "ordinal"}}),
-        ("ordinal", {"scales": {"y": "ordinal"}, "frequency": "f", "exclude": ["id"]}),
-        ("continuous", {"weight": "w", "frequency": "f", "exclude": ["id"]}),
+        ("ordinal", {"scales": {"y": "ordinal"}, "frequency": "f"}),
+        ("continuous", {"weight": "w", "frequency": "f"}),
     ],
 )
 def test_the_tree_is_that_of_the_rows_in_memory(spark, target, settings):

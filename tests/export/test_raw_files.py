@@ -81,7 +81,7 @@ def test_labels(run, survey):
     labelled = stored.copy()
     for name in ("rating", "income", "shop", "nps"):
         labelled[name] = stored[name].map(lambda code, name=name: LABELS[name].get(code, str(code)), "ignore")
-    labelled["region"] = frame.region.astype("str").mask(stored.region == 9, "Refused")
+    labelled["region"] = frame.region.astype(object).mask(stored.region == 9, "Refused")
     assert_scores(tree, frame, run(tree, as_arrow(labelled), **({} if run is in_python else {"labels": True})))
     if run is not in_python:  # labels that could be no code need no option
         assert_scores(tree, frame, run(tree, as_arrow(labelled.assign(nps=stored.nps))))

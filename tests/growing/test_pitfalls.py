@@ -88,6 +88,7 @@ def test_ids_constants_and_empty_columns_are_left_out_with_the_reason():
         "blank:",
     ):
         assert reason in tree.summary()
+    assert "id" in chaid.grow(extra.assign(f=20), "y", frequency="f").schema.columns_left_out
     assert "id" not in chaid.grow(extra, "y", scales={"id": "nominal"}).schema.columns_left_out
 
 

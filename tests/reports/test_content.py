@@ -88,12 +88,12 @@ def test_a_segment_of_one_case_has_no_profile_or_means(churn, tmp_path):
     assert f">{frame.monthly_charges.mean():.1f}" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_no_report_lists_ids_that_frequencies_let_into_the_tree():
-    frame = pd.DataFrame({"y": X > 1, "id": [f"id{at}" for at in range(400)], "f": 20})
-    with pytest.raises(chaid.DataError, match="'id', whose 400 values in 400 rows may be ids"):
+def test_no_report_lists_ids_that_repeat_enough_to_stay_in_the_tree():
+    frame = pd.DataFrame({"y": X > 1, "id": [f"id{at % 300}" for at in range(400)], "f": 20})
+    with pytest.raises(chaid.DataError, match="'id', whose 300 values in 400 rows may be ids"):
         content_of(chaid.Study(frame, "y", frequency="f", folds=0, bootstrap=0))
     declared = chaid.Study(frame, "y", frequency="f", folds=0, bootstrap=0, scales={"id": "nominal"})
-    assert len(content_of(declared).names) == 2
+    assert len(content_of(declared).names) == len(declared.tree.leaves) > 1
 
 
 def test_a_ranking_that_fails_on_the_hold_out_is_called_so():

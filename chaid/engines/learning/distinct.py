@@ -18,23 +18,26 @@ SKETCH = 1 << 16  # with this many hashes, a larger count has a standard error o
 @dataclass(frozen=True)
 class Distinct:
     tally: Tally  # of all the values, or of just too many
-    cases: float  # that have a value
+    rows: int  # that have a value
+    cases: float  # likewise
     sketch: np.ndarray | None = None  # where there are too many values, the smallest hashes of any that are text
 
     @classmethod
     def of(cls, column: pa.Array, frequency: np.ndarray | None) -> Self:
         if not pa.types.is_dictionary(column.type) and len(start := column[: 2 * MOST_VALUES].unique()) > MOST_VALUES:
-            cases = len(column) - column.null_count if frequency is None else frequency @ np.asarray(column.is_valid())
-            return cls(Tally.of(start[: MOST_VALUES + 1]), cases, _sketch(column))
+            rows = len(column) - column.null_count
+            cases = rows if frequency is None else frequency @ np.asarray(column.is_valid())
+            return cls(Tally.of(start[: MOST_VALUES + 1]), rows, cases, _sketch(column))
         tally = Tally.of(column, frequency)
-        return cls(tally, tally.counts @ np.asarray(tally.values.is_valid()))._cut()
+        cases = tally.counts @ np.asarray(tally.values.is_valid())
+        return cls(tally, int(cases) if frequency is None else column.is_valid().true_count, cases)._cut()
 
     def __add__(self, other: Self) -> Self:
-        cases = self.cases + other.cases
+        rows, cases = self.rows + other.rows, self.cases + other.cases
         if self.sketch is None and other.sketch is None:
-            return type(self)(self.tally + other.tally, cases)._cut()
+            return type(self)(self.tally + other.tally, rows, cases)._cut()
         sketches = [_sketch(part.tally.values) if part.sketch is None else part.sketch for part in (self, other)]
-        return type(self)(max(self.tally, other.tally, key=len), cases, _smallest(np.concatenate(sketches)))
+        return type(self)(max(self.tally, other.tally, key=len), rows, cases, _smallest(np.concatenate(sketches)))
 
     @property
     def is_complete(self) -> bool:
@@ -50,7 +53,9 @@ class Distinct:
     def _cut(self) -> Self:
         if len(self.tally) <= MOST_VALUES:
             return self
-        return type(self)(self.tally.take(np.arange(MOST_VALUES + 1)), self.cases, _sketch(self.tally.values))
+        return type(self)(
+            self.tally.take(np.arange(MOST_VALUES + 1)), self.rows, self.cases, _sketch(self.tally.values)
+        )
 
 
 def _sketch(values: pa.Array) -> np.ndarray:

@@ -117,11 +117,12 @@ def _target(name: str, distinct: Distinct, columns: Columns, learner: Learner) -
 def _categories(name: str, distinct: Distinct, columns: Columns, learner: Learner) -> Learned:
     column = columns.column(name, distinct.tally.values)
     if distinct.is_complete and name not in columns.too_varied:
-        return learner.predictor(name, column, Weights(distinct.tally.counts))
+        return learner.predictor(name, column, Weights(distinct.tally.counts, rows=distinct.rows))
     # Where only some values are at hand, each gets the cases of an average one. That tells ids from categories.
     counts = distinct.tally.counts if distinct.is_complete else np.full(len(column), distinct.cases / distinct.count)
+    weights = Weights(counts, rows=distinct.rows * len(column) / distinct.count)
     with suppress(DataError):
-        if isinstance(reason := learner.predictor(name, column, Weights(counts)), str):
+        if isinstance(reason := learner.predictor(name, column, weights), str):
             return reason
     raise DataError(
         f"Column {name!r} has over {MAX_CATEGORIES:,} categories, and that is the limit. "
