@@ -68,3 +68,10 @@ def test_splits_made_by_hand(run):
     assert len(set(study.tree.routes.variables) - set(study.tree.schema.predictors)) == 2
     rows = pa.table({"age": [*frame.age, 30.05, 61.0, None, 20.0], "size": [*frame["size"], "M", None, "S", "XL"]})
     assert_scores(study.tree, rows, run(study.tree, rows))
+
+
+@pytest.mark.parametrize("form", ["rules", "sql", "pmml", "spss", "python"])
+def test_splits_made_by_hand_are_marked(form):
+    study, export = chaid.Study(chaid.load_example(), "churn", max_depth=1), getattr(chaid, f"export_{form}")
+    assert "split by hand" not in export(study)
+    assert "split by hand" in export(study.split(1, "tenure", cuts=[12]))

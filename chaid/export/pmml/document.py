@@ -6,7 +6,7 @@ from typing import Any
 from chaid import __version__
 from chaid.export.choices import Choice, choices_of
 from chaid.export.forms import table_forms
-from chaid.export.outputs import added_columns
+from chaid.export.outputs import added_columns, edit_remarks
 from chaid.export.pmml.fields import Field, fields_of
 from chaid.export.pmml.markup import attribute_text, block, tag, value_text
 from chaid.tree.nodes import Node
@@ -49,6 +49,7 @@ def export_pmml(model: Any, *, labels: bool = False) -> str:
     ]
     document = [
         tag("Header", tag("Application", name="chaid", version=__version__)),
+        *(f"<!-- {remark} -->" for remark in edit_remarks(tree)),
         *block("DataDictionary", dictionary, numberOfFields=len(dictionary)),
         *block("TreeModel", parts, functionName=function, algorithmName="CHAID", splitCharacteristic="multiSplit"),
     ]
