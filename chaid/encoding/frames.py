@@ -58,7 +58,7 @@ class Frame:
         if self.rows < 20_000:  # Python's own work, which threads cannot share, outweighs that on the rows
             return 0
         raw = (self.raw(self.positions[name]) for name in names if name in self.positions)
-        return 10 * self.rows * sum(not isinstance(column, pd.Categorical) for column in raw)
+        return int(self.rows * sum(0.1 if isinstance(column, pd.Categorical) else 10 for column in raw))
 
     def renamed(self, names: Sequence[str]) -> "Frame":
         return replace(self, names=list(names), named=True)

@@ -118,6 +118,8 @@ def levels_of(
 def is_identifier(column: Categories, weights: Weights) -> bool:
     if len(column.levels) < IDENTIFIER_LEAST or column.ordered:
         return False
+    if np.count_nonzero(column.codes[: 4 * len(column.levels)] >= 0) > 2 * len(column.levels):
+        return False  # the first rows repeat too often already
     distinct, present = sum(column.used()), column.codes >= 0
     rows = np.count_nonzero(present) if weights.rows is None else weights.rows
     cases = rows if weights.frequency is None else weights.frequency[present].sum()

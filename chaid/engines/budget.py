@@ -38,7 +38,7 @@ class Budget:
     def threads(self) -> int:
         return min(thread_count(math.pow(2, 60)), MOST_THREADS)
 
-    def rows(self, columns: int) -> int:
+    def rows(self, columns: int, most_cells: int = BATCH_CELLS) -> int:
         """The rows in a batch. Each thread holds one, and two more are being read or are waiting."""
-        cells = min(BATCH_CELLS, self.limit // (CELL_BYTES * (self.threads + 2)))
+        cells = min(most_cells, self.limit // (CELL_BYTES * (self.threads + 2)))
         return max(64, cells // max(columns, 8))

@@ -36,6 +36,7 @@ from chaid.errors import ChaidError, DataError, SettingError
 NAME = "The Spark DataFrame"
 MOST_AT_DRIVER = 64  # the summaries of more partitions than this are first merged in groups
 PARTITION_ROWS = 1 << 40  # until the partitions' sizes are known, each has this many places
+BATCH_CELLS = 1 << 22  # the JVM stands idle while Python packs a batch, so larger ones are slower
 SCHEMA = "part long, digest long, item binary"
 
 
@@ -63,7 +64,7 @@ class SparkSource:
         aliases = {name: f"c{position}" for position, name in enumerate(self.names)}
         with _running():
             chosen = self.frame.toDF(*aliases.values()).select(*(aliases[name] for name in names))
-            packed = chosen.mapInArrow(partial(_pack, list(names), self.budget.rows(len(names))), SCHEMA)
+            packed = chosen.mapInArrow(partial(_pack, list(names), self.budget.rows(len(names), BATCH_CELLS)), SCHEMA)
             batches = SparkBatches(_Stored(packed))
         sizes, types = batches.fold(_size, _sizes)
         starts = dict(zip(sorted(sizes), accumulate((sizes[part] for part in sorted(sizes)), initial=0), strict=False))
