@@ -44,9 +44,15 @@ def one_size(rows: int, target: float, incumbent_target: float | None) -> Iterat
     yield row
     codes = as_codes(X)
     yield Row(
-        row.work, row.ours, "CHAID 5.5.1", seconds(lambda: incumbent_tree(codes, y), warm=False), incumbent_target
+        row.work,
+        row.ours,
+        "CHAID 5.5.1 on integer codes",
+        seconds(lambda: incumbent_tree(codes, y), warm=False),
+        incumbent_target,
     )
     if rows == 1_000_000:
+        same_frame = seconds(lambda: incumbent_tree(X, y), warm=False)
+        yield Row(row.work, row.ours, "CHAID 5.5.1 on the same frame", same_frame, incumbent_target)
         frame = X.assign(target=y)
         yield Row(
             f"{row.work}, through `grow`", seconds(lambda: chaid.grow(frame, "target")), LIGHTGBM, row.peer, target

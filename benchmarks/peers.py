@@ -15,7 +15,7 @@ def lightgbm_tree(X: pd.DataFrame, y: Any, depth: int = 3, objective: str = "bin
 
 
 def incumbent_tree(X: pd.DataFrame, y: pd.Series, scales: dict[str, str] | None = None, least: int = 50) -> Any:
-    """The package CHAID 5.5.1, given integer codes, on which it is fastest. `as_codes` makes them."""
+    """The package CHAID 5.5.1. It is fastest on integer codes, which `as_codes` makes."""
     with warnings.catch_warnings(action="ignore"):  # it warns of its optional drawing libraries, and of empty cells
         import CHAID
 
