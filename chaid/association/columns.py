@@ -121,7 +121,7 @@ def _values_of(sample: MemorySample, variable: Variable) -> list[Any] | None:
         if not isinstance(column, Numbers) or len(np.unique(column.values[:1000])) > variable.size + 1:
             return None
         distinct = (column if sample.kept is None else column.take(sample.kept)).categories()
-        values = sorted(level for level, used in zip(distinct.levels, distinct.used(), strict=True) if used)
+        values = sorted(distinct.used_levels())
         if len(values) != variable.size or tuple(values[:-1]) != variable.bin_edges:
             return None
     return [native(value, variable.kind) for value in values]

@@ -18,6 +18,7 @@ from chaid.settings import Settings
 from chaid.sources import open_sample
 from chaid.statistics.significance import Method, test_table
 from chaid.statistics.validity import cautions
+from chaid.tree.wording import test_symbol
 
 ORDERS = ("p-value", "cramers_v")
 FIGURES = ["categories", "statistic", "df", "residual_df", "log10_p", "cramers_v", "cramers_v_corrected"]
@@ -126,7 +127,7 @@ def _description(schema: Schema, test: str) -> dict[str, Any]:
     target = schema.target.variable
     return {
         "target": target.title,
-        "symbol": {"continuous": "F", "nominal": "χ²" if test == "pearson" else "G²", "ordinal": "G²"}[target.scale],
+        "symbol": test_symbol(target.scale, test),
         "measure": "correlation ratio η" if schema.target.continuous else "Cramér's V",
         "notes": [
             *(f"{target.name}: {remark}" for remark in schema.remarks.get(target.name, ())),

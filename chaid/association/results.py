@@ -16,6 +16,7 @@ from chaid.compiled import kernel
 from chaid.errors import SettingError
 from chaid.settings import CHECKS, Settings
 from chaid.statistics.tails import log_tail
+from chaid.tree.wording import test_symbol
 
 MOST_ROWS, MOST_COLUMNS = 30, 12  # of a table that is printed
 
@@ -65,7 +66,7 @@ class Result(ABC):
 
     @property
     def symbol(self) -> str:
-        return "χ²" if self.options.test == "pearson" else "G²"
+        return test_symbol("nominal", self.options.test)
 
     @property
     def alpha(self) -> float:

@@ -44,6 +44,9 @@ class Categories:
         _mark_used(read_only(self.codes), used)
         return used.tolist()
 
+    def used_levels(self) -> list[Value]:
+        return [level for level, used in zip(self.levels, self.used(), strict=True) if used]
+
     def recoded(self, lookup: list[int], missing: int) -> np.ndarray:
         """The code that `lookup` gives each row's level. No copy is made where the codes are right already."""
         dtype = code_type(missing)

@@ -105,7 +105,7 @@ def levels_of(
     """The categories in the column's own order: declared, else sorted. Only an ordered scale keeps unused ones."""
     if scale == "ordinal" and column.declared and (declared is None or isinstance(declared, str)):
         return list(dict.fromkeys(column.levels))
-    used = list(dict.fromkeys(level for level, used in zip(column.levels, column.used(), strict=True) if used))
+    used = list(dict.fromkeys(column.used_levels()))
     if declared is not None and not isinstance(declared, str):
         return _own_order(name, column.kind, notes, used, declared)
     if column.declared:

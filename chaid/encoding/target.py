@@ -55,8 +55,7 @@ def target_scale(column: Column, notes: ColumnNotes, declared: Any, task: Task, 
         return "continuous"
     few = len(np.unique(column.values[:1000])) <= MOST_WHOLE_CLASSES
     if few:
-        distinct = column.categories()
-        levels = [level for level, used in zip(distinct.levels, distinct.used(), strict=True) if used]
+        levels = column.categories().used_levels()
         few = len(levels) <= MOST_WHOLE_CLASSES and all(isinstance(level, int) for level in levels)
     return "nominal" if few else "continuous"
 
@@ -87,7 +86,7 @@ def learn_target(
             "Group them first, or take a numeric target as continuous."
         )
     offered = described(name, scale, column.kind, notes, levels)
-    used = {level for level, used in zip(column.levels, column.used(), strict=True) if used}
+    used = set(column.used_levels())
     kept = [position for position, level in enumerate(levels) if level in used]
     variable = described(name, scale, column.kind, notes, [levels[position] for position in kept])
     target = Target(

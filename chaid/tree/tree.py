@@ -21,6 +21,7 @@ from chaid.settings import Settings
 from chaid.statistics.validity import cautions
 from chaid.tree.conditions import Condition, branch_conditions, simplified
 from chaid.tree.nodes import Node, routes_of
+from chaid.tree.wording import test_symbol
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,9 +51,7 @@ class Tree:
     @property
     def symbol(self) -> str:
         """What the splits' statistic is called."""
-        if self.target.continuous:
-            return "F"
-        return "χ²" if self.target.scores is None and self.settings.test == "pearson" else "G²"
+        return test_symbol(self.target.variable.scale, self.settings.test)
 
     @cached_property
     def classes(self) -> np.ndarray:

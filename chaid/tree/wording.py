@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from chaid.encoding.values import written
-from chaid.encoding.variable import Variable
+from chaid.encoding.variable import Scale, Variable
 from chaid.tree.conditions import Condition
 from chaid.tree.nodes import Split
 
@@ -106,6 +106,11 @@ def p_text(log_p: float, above: float = 0.0) -> str:
         texts = (f"{p:.{digits}g}" for digits in range(2, 17))
         return f"p = {next((text for text in texts if float(text) > above), p)}"
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def test_symbol(scale: Scale, test: str) -> str:
+    """What the statistic is called, for a target of that scale."""
+    return {"continuous": "F", "ordinal": "G²", "nominal": "χ²" if test == "pearson" else "G²"}[scale]
 
 
 def test_text(split: Split, symbol: str) -> str:
