@@ -1,19 +1,19 @@
 """The commands with their help."""
 
-import inspect
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import chaid
 from chaid.cli import console, options, syntax
 from chaid.cli.declaring import OptionGroup, read_config, values_of
-from chaid.cli.help import GroupedHelp
+from chaid.cli.help import Argument, Command, Commands
 
 USAGE_ERROR = 2
+TYPED = click.core.ParameterSource.COMMANDLINE
 
-EXAMPLES = """\b
+EXAMPLES = """\
 Examples:
   chaid open
   chaid fit example:churn --target churn --out tree.svg --out model.json
@@ -56,133 +56,122 @@ Examples:
   chaid rank example:airline --target Satisfaction
   chaid rank survey.sav --target q7 --weight wt --out ranking.csv"""
 
-DATA = typer.Argument(
-    metavar="DATA",
-    help="A CSV, Excel, Parquet, SPSS, Stata or SAS file, a folder or a quoted glob of them, "
+DATA = Argument(
+    "data",
+    "A CSV, Excel, Parquet, SPSS, Stata or SAS file, a folder or a quoted glob of them, "
     "- for standard input, or example:churn.",
 )
-MODEL = typer.Argument(metavar="MODEL", help="A .json model or a .chaid study.")
-CONFIG = typer.Option("--config", "-c", metavar="FILE", help="A TOML file of options. The command line overrides it.")
+MODEL = Argument("model", "A .json model or a .chaid study.")
+MOVED = click.Option(["--source"], metavar="DATA", help="Where a study's data is now, if it has moved.")
+CONFIG = click.Option(["--config", "-c"], metavar="FILE", help="A TOML file of options. The command line overrides it.")
 
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+
+@click.group(
+    cls=Commands,
+    epilog=EXAMPLES,
+    invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-
-
-@app.callback(epilog=EXAMPLES, invoke_without_command=True)
-def start(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
-) -> None:
+@click.version_option(chaid.__version__, message="chaid %(version)s", help="Show the version.")
+@click.pass_context
+def app(context: click.Context) -> None:
     """Grow CHAID decision trees, and draw, report, export and score with them."""
-    if version:
-        console.show(f"chaid {chaid.__version__}")
-        raise typer.Exit
     if context.invoked_subcommand is None:
         console.tell(context.get_help())
-        raise typer.Exit(USAGE_ERROR)
+        context.exit(USAGE_ERROR)
 
 
-def add_command(name: str, summary: str, examples: str, own: dict[str, Any], groups: dict[str, OptionGroup]) -> None:
+def add_command(
+    name: str, summary: str, examples: str, own: list[click.Parameter], groups: dict[str, OptionGroup]
+) -> None:
     """Register `chaid.cli.NAME.run`, which takes its own parameters, and a dict of values for each group."""
 
-    def command(config: str | None, **typed: Any) -> None:
+    @click.pass_context
+    def call(context: click.Context, /, config: str | None, **parsed: Any) -> None:
+        typed = {key: value for key, value in parsed.items() if context.get_parameter_source(key) is TYPED}
         kept = {} if config is None else read_config(syntax.path(config), options.EVERY_OPTION)
         values = {key: values_of(group, typed, kept) for key, group in groups.items()}
-        import_module(f"chaid.cli.{name}").run(**{key: typed[key] for key in own}, **values)
+        import_module(f"chaid.cli.{name}").run(**{str(each.name): parsed[str(each.name)] for each in own}, **values)
 
-    def parameter(key: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
-        return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-
-    parameters = [parameter(key, *declared) for key, declared in own.items()]
-    parameters.append(parameter("config", Annotated[str | None, CONFIG], None))
-    parameters += [
+    declared = [
         each for group in groups.values() for option in group.options for each in option.parameters(group.title)
     ]
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    app.command(name, cls=GroupedHelp, help=summary, short_help=summary, epilog=examples)(command)
+    app.add_command(
+        Command(
+            name, callback=call, params=[*own, CONFIG, *declared], help=summary, short_help=summary, epilog=examples
+        )
+    )
 
 
-def _out(text: str) -> Any:
-    return typer.Option("--out", "-o", metavar="FILE", help=text)
+def _outs(files: str) -> click.Option:
+    text = f"Chosen by its extension: {files}. May be repeated."
+    return click.Option(["--out", "-o"], metavar="FILE", multiple=True, help=text)
 
 
-def _outs(files: str) -> tuple[Any, None]:
-    return Annotated[list[str] | None, _out(f"Chosen by its extension: {files}. May be repeated.")], None
-
-
-_DATA, _MODEL = (Annotated[str, DATA],), (Annotated[str, MODEL],)
 _SOURCE = {"columns": options.COLUMNS, "sample": options.SAMPLE, "scales": options.SCALES}
 _READING = {"reading": options.READING, "engine": options.ENGINE}
 _OUTPUT = {"edits": options.EDITS, "report": options.REPORT, "diagram": options.DIAGRAM, "code": options.CODE}
-_MOVED = (
-    Annotated[
-        str | None, typer.Option("--source", metavar="DATA", help="Where a study's data is now, if it has moved.")
-    ],
-    None,
-)
 
 add_command(
     "open",
     "Grow and steer a tree by hand, in your browser.",
     OPEN_EXAMPLES,
-    {
-        "data": (
-            Annotated[str | None, typer.Argument(metavar="[DATA | STUDY]", help="A data file, or a .chaid study.")],
-            None,
-        ),
-        "source": _MOVED,
-        "port": (Annotated[int, typer.Option("--port", metavar="N", help="Default: any that is free.")], 0),
-        "browser": (Annotated[bool, typer.Option(help="Open the page in your browser. Default: on.")], True),
-    },
+    [
+        Argument("data", "A data file, or a .chaid study.", metavar="[DATA | STUDY]", required=False),
+        MOVED,
+        click.Option(["--port"], type=int, default=0, metavar="N", help="Default: any that is free."),
+        click.Option(["--browser/--no-browser"], default=True, help="Open the page in your browser. Default: on."),
+    ],
     {"reading": options.READING},
 )
 add_command(
     "describe",
     "Show what each column is taken to be, and why. Save that to correct it.",
     DESCRIBE_EXAMPLES,
-    {"data": _DATA, "out": _outs(".xlsx or .csv, to hand back with --dictionary")},
+    [DATA, _outs(".xlsx or .csv, to hand back with --dictionary")],
     {**_SOURCE, "scales": options.SCALES.without("scores"), **_READING},
 )
 add_command(
     "fit",
     "Grow a tree, print it, and write a model, diagram, report or scoring code.",
     FIT_EXAMPLES,
-    {"data": _DATA},
+    [DATA],
     {"files": options.OUT, **_SOURCE, "growth": options.GROWTH, **_READING, "study": options.STUDY, **_OUTPUT},
 )
 add_command(
     "predict",
     "Write a file's rows with the node, the prediction and the probabilities added.",
     PREDICT_EXAMPLES,
-    {
-        "model": _MODEL,
-        "data": _DATA,
-        "out": (Annotated[str, _out("A .csv, .tsv, .parquet, .xlsx or .sav file, or - for standard output.")],),
-    },
+    [
+        MODEL,
+        DATA,
+        click.Option(
+            ["--out", "-o"],
+            metavar="FILE",
+            required=True,
+            help="A .csv, .tsv, .parquet, .xlsx or .sav file, or - for standard output.",
+        ),
+    ],
     {"reading": options.READING.without("text")},
 )
 add_command(
     "export",
     "Write a saved model or study as a report, diagram, table or scoring code, or print it.",
     EXPORT_EXAMPLES,
-    {"model": _MODEL, "out": _outs(options.FILES), "source": _MOVED},
+    [MODEL, _outs(options.FILES), MOVED],
     _OUTPUT,
 )
 add_command(
     "evaluate",
     "Test a saved model or study on other rows, such as the next wave.",
     EVALUATE_EXAMPLES,
-    {"model": _MODEL, "data": _DATA, "out": _outs(".html .xlsx .pptx report, .csv segments, .txt text")},
+    [MODEL, DATA, _outs(".html .xlsx .pptx report, .csv segments, .txt text")],
     {"sample": options.SAMPLE, "focus": options.STUDY.only("focus"), **_READING, "report": options.REPORT},
 )
 add_command(
     "rank",
     "List the predictors by how strongly each goes with the target.",
     RANK_EXAMPLES,
-    {"data": _DATA, "out": _outs(".csv table, .txt text, .svg .png .pdf chart")},
+    [DATA, _outs(".csv table, .txt text, .svg .png .pdf chart")],
     {**_SOURCE, "ranking": options.RANKING, **_READING},
 )

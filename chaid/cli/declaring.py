@@ -1,15 +1,13 @@
-"""How an option that is declared once reaches Typer and the TOML file, and comes back as a value."""
+"""How an option that is declared once reaches Click and the TOML file, and comes back as a value."""
 
-import inspect
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
+from chaid.cli.help import HeadedOption
 from chaid.cli.syntax import EVERY_COLUMN, items, merged
 from chaid.errors import SettingError, unknown
 
@@ -35,20 +33,15 @@ class Option:
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
-    def parameters(self, panel: str) -> list[inspect.Parameter]:
+    def parameters(self, heading: str) -> list[HeadedOption]:
         flag = self.flag if self.form else f"{self.flag}/{self.opposite or '--no-' + self.flag[2:]}"
-        shown = typer.Option(flag, *self.also, metavar=self.form, help=self.help, rich_help_panel=panel)
-        kind: Any = list[str] if self.repeats else str if self.form else bool
-        annotations: dict[str, Any] = {self.name: Annotated[kind | None, shown]}
+        flags = [self.name, flag, *self.also]
+        parameters = [HeadedOption(flags, heading, metavar=self.form, multiple=self.repeats, help=self.help)]
         if self.off:
-            switch = typer.Option(f"--no-{self.flag[2:]}", help=self.off, rich_help_panel=panel)
-            annotations[f"no_{self.name}"] = Annotated[bool | None, switch]
-        return [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-            for name, annotation in annotations.items()
-        ]
+            parameters.append(HeadedOption([f"--no-{self.flag[2:]}"], heading, is_flag=True, help=self.off))
+        return parameters
 
-    def from_text(self, given: str | list[str] | bool) -> Any:
+    def from_text(self, given: str | Sequence[str] | bool) -> Any:
         if isinstance(given, bool):
             return given
         values = []
@@ -113,7 +106,7 @@ def read_config(path: str, known: Iterable[Option]) -> Values:
 def values_of(group: OptionGroup, typed: Mapping[str, Any], kept: Values) -> Values:
     """The group's options that were given, on the command line or else in the file."""
     typed = {**typed, **{option.name: False for option in group.options if typed.get(f"no_{option.name}")}}
-    given = [option for option in group.options if typed[option.name] not in (None, [])]
+    given = [option for option in group.options if option.name in typed]
     replaced = {option.rival for option in given} | {option.name for option in given if not option.repeats}
     names = {option.name for option in group.options} - replaced
     values = {name: value for name, value in kept.items() if name in names}

@@ -7,7 +7,7 @@ from chaid.cli.outputs import checked_outputs
 from chaid.cli.sources import inputs_of, source_of
 
 
-def run(data: str, out: list[str] | None, **groups: Values) -> None:
+def run(data: str, out: tuple[str, ...], **groups: Values) -> None:
     source, keywords = source_of(data), {name: value for group in groups.values() for name, value in group.items()}
     outputs = checked_outputs(out, (".xlsx", ".csv"), inputs_of(source, keywords))
     with console.progress(f"Reading {data}"):

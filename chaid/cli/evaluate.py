@@ -13,7 +13,7 @@ from chaid.reports.text import evaluation_text
 def run(
     model: str,
     data: str,
-    out: list[str] | None,
+    out: tuple[str, ...],
     sample: Values,
     focus: Values,
     reading: Values,

@@ -14,11 +14,11 @@ from chaid.study.file import is_study_file, load_tree
 
 
 def run(
-    model: str, out: list[str] | None, source: str | None, edits: Values, report: Values, diagram: Values, code: Values
+    model: str, out: tuple[str, ...], source: str | None, edits: Values, report: Values, diagram: Values, code: Values
 ) -> None:
     model, moved = syntax.path(model), None if source is None else source_of(source)
     deliverables, is_study = Deliverables(**report, **diagram, **code), is_study_file(model)
-    needs_data = bool(edits) or any(suffix_of(path) in STUDY_FILES for path in out or ())
+    needs_data = bool(edits) or any(suffix_of(path) in STUDY_FILES for path in out)
     if needs_data and not is_study and Path(model).exists():
         raise SettingError(
             "A report or an edit needs the data, which a model does not hold. "

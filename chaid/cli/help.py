@@ -1,29 +1,43 @@
-"""The help, as plain text in groups."""
+"""Click's commands and parameters, with help that has headings and keeps the examples' lines as they are."""
 
 from collections import defaultdict
 from typing import Any
 
-from typer.core import TyperCommand
+import click
 
 
-class GroupedHelp(TyperCommand):
-    """Rich's panels are slow to load, and cut long options short on a terminal of 80 columns."""
+class Argument(click.Argument):
+    heading = "Arguments"
 
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        groups = defaultdict(list)
+    def __init__(self, name: str, text: str, **attributes: Any) -> None:
+        super().__init__([name], **attributes)
+        self.text = text
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str]:
+        return self.human_readable_name, self.text
+
+
+class HeadedOption(click.Option):
+    def __init__(self, flags: list[str], heading: str, **attributes: Any) -> None:
+        super().__init__(flags, **attributes)
+        self.heading = heading
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = defaultdict(list)
         for parameter in self.get_params(ctx):
-            title = "Arguments" if parameter.param_type_name == "argument" else "Options"
-            if title == "Arguments":
-                spelled = str(parameter.metavar)
-            else:
-                spelled = " / ".join(filter(None, (", ".join(parameter.opts), ", ".join(parameter.secondary_opts))))
-                spelled += f" {parameter.metavar}" if parameter.metavar else ""
-            groups[getattr(parameter, "rich_help_panel", None) or title].append(
-                (spelled, getattr(parameter, "help", ""))
-            )
-        for title, rows in groups.items():
-            with formatter.section(title):
-                formatter.write_dl(rows, col_max=24)
+            if record := parameter.get_help_record(ctx):
+                sections[getattr(parameter, "heading", "Options")].append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=24)
 
-    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         formatter.write(f"\n{self.epilog}\n")
+
+
+class Commands(click.Group, Command):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order of the work, and not of the alphabet."""
+        return list(self.commands)

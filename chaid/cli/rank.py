@@ -16,7 +16,7 @@ from chaid.reports.text import table_text
 FILES = (".csv", ".txt", ".svg", ".png", ".pdf")
 
 
-def run(data: str, out: list[str] | None, **groups: Values) -> None:
+def run(data: str, out: tuple[str, ...], **groups: Values) -> None:
     source, keywords = source_of(data), {name: value for group in groups.values() for name, value in group.items()}
     require_target(keywords)
     outputs = checked_outputs(out, FILES, inputs_of(source, keywords))

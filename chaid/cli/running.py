@@ -1,13 +1,15 @@
 """Run the command, and turn each way of ending into a message and an exit code."""
 
+import atexit
 import gc
+import os
 import re
 import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from typer._click.exceptions import ClickException  # public as TyperException only after Colab's Typer
+import click
 
 from chaid.cli import console, options
 from chaid.cli.app import USAGE_ERROR, app
@@ -20,8 +22,12 @@ def run(arguments: Sequence[str]) -> int:
     """Run a command line, and give its exit code."""
     console.prepare_streams()
     try:
-        return app(list(arguments), prog_name="chaid", standalone_mode=False) or 0
-    except ClickException as error:
+        # Not `app.main`, which takes the EOFError of a file that is cut short for Ctrl-D.
+        with app.make_context("chaid", list(arguments)) as context:
+            app.invoke(context)
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    except click.ClickException as error:
         path = getattr(getattr(error, "ctx", None), "command_path", "chaid")
         message = error.format_message()
         hint = ". Put quotes round a glob, or a value with spaces." if "extra argument" in message else ""
@@ -32,6 +38,8 @@ def run(arguments: Sequence[str]) -> int:
         return USAGE_ERROR if isinstance(error, SettingError) else DATA_ERROR
     except OSError as error:  # such as a full disk behind standard output
         console.silence(sys.stdout)
+        if isinstance(error, BrokenPipeError):  # the help, through `head`
+            return 0
         console.tell(f"Error: {error}")
         return DATA_ERROR
     except MemoryError:
@@ -39,6 +47,7 @@ def run(arguments: Sequence[str]) -> int:
         return DATA_ERROR
     except KeyboardInterrupt:
         return INTERRUPTED
+    return 0
 
 
 def _with_flags(message: str) -> str:
@@ -56,8 +65,16 @@ def main() -> NoReturn:
     for ending in signal.Signals:
         if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
-    # The libraries' many objects live to the end, so looking for garbage among them only delays the start and the exit.
+    # The libraries' many objects live to the end. Looking for garbage among them only delays the start, and freeing
+    # them one by one delays the exit. Exit handlers run last to first, so those of the libraries come before this one.
     gc.set_threshold(1_000_000)
-    code = run(sys.argv[1:])
-    gc.freeze()
-    sys.exit(code)
+    codes: list[int] = []
+    atexit.register(_exit_at_once, codes)
+    codes.append(run(sys.argv[1:]))
+    sys.exit(*codes)
+
+
+def _exit_at_once(codes: list[int]) -> None:
+    if codes:
+        sys.stdout.flush()
+        os._exit(*codes)

@@ -19,7 +19,7 @@ def test_every_setting_has_an_option_in_the_help(command):
     reader = [name for name in inspect.signature(chaid.read_table).parameters if name not in ("source", "columns")]
     study = inspect.signature(chaid.Study).parameters.keys() - {"source", "progress", "settings"}
     for name in (*SETTING_NAMES, *SOURCE_OPTIONS, *study, *reader):
-        assert re.search(rf"^  --{name.replace('_', '-')}[ ,]", shown, re.MULTILINE), name
+        assert re.search(rf"^  (-., )?--{name.replace('_', '-')}[ ,]", shown, re.MULTILINE), name
 
 
 def test_the_help_gives_the_true_defaults():

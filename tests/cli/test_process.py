@@ -41,7 +41,7 @@ def test_version():
 
 
 def test_slow_libraries_load_only_when_used(model):
-    assert imported("fit", "--help") & {"typer", "numpy", "rich.console"} == {"typer"}
+    assert imported("fit", "--help") & {"click", "numpy", "rich.console"} == {"click"}
     assert imported(*FIT) & {"numba", "sklearn", "scipy.stats", "matplotlib", "duckdb"} == {"numba"}
 
 
