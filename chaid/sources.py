@@ -10,9 +10,9 @@ from chaid.counting.sample import Sample
 from chaid.dictionary.dictionary import Dictionary, DictionaryLike
 from chaid.dictionary.files import LAYOUT_OPTIONS, file_frame, model_frame, open_for_model
 from chaid.dictionary.frames import Frame, Named, as_frame
-from chaid.dictionary.inference.encoding import code_frame, learn_frame
-from chaid.dictionary.inference.learner import Learner
 from chaid.dictionary.inference.request import ColumnRequest, NetChoice, Where
+from chaid.dictionary.learning.encoding import code_frame, learn_frame
+from chaid.dictionary.learning.learner import Learner
 from chaid.dictionary.notes import FILE
 from chaid.dictionary.schema import Schema
 from chaid.dictionary.selection import Base

@@ -100,6 +100,8 @@ def level_codes(variable: Variable, column: Categories) -> list[int]:
     known, kind = variable.category_codes, column.kind
     if kind == variable.kind and not variable.tick and None not in (codes := list(map(known.get, column.levels))):
         return codes  # type: ignore[return-value]
+    if variable.tick and kind == "text":  # `Categories` has no blank levels
+        return list(map(int, variable.tick.is_in(map(str, column.levels))))
     value_map, used = variable.map, np.flatnonzero(column.used()).tolist()
     found = {at: value_map.look_up(column.levels[at], kind) for at in used}
     if kind == "text" and (value_map.values or not value_map.is_text):

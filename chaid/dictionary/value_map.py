@@ -1,5 +1,6 @@
 """The one map from a raw value to a code. `apply`, scored files and every export are written from it."""
 
+import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
@@ -13,6 +14,8 @@ from chaid.dictionary.parsing import read_as
 from chaid.dictionary.values import Kind, Value, converted, parsed, plain, written
 
 BLANKS = " \t\r\n\u00a0"
+TYPESET = {"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-"}  # what word processors make of each sign that is typed
+_RANGE_DASH = re.compile(r"(?<=[\d ])-(?=[\d $£€])")
 
 
 def match_key(text: str) -> str:
@@ -21,23 +24,38 @@ def match_key(text: str) -> str:
 
 
 class Tick(NamedTuple):
-    """One of several answers that a cell may list."""
+    """One of several answers that a cell may list. A cell lists it if its `padded` text holds the `needle`."""
 
     separator: str
     answer: str
     others: tuple[str, ...] = ()  # that count as well. Only a base or a net has any, and no predictor
 
-    def is_in(self, text: str) -> bool:
-        cell = self.padded(text)
-        return any(self.padded(answer) in cell for answer in (self.answer, *self.others))
+    @property
+    def mark(self) -> str:
+        """What stands between answers after the replacements. Some engines turn a line break into a space."""
+        return "|" if self.separator == "\n" else self.separator
 
-    def padded(self, text: str) -> str:
-        mark = self.separator
-        return mark + match_key(text).replace(mark + " ", mark).replace(" " + mark, mark) + mark
+    @property
+    def replacements(self) -> list[tuple[str, str]]:
+        """Made in a cell in this order, before or after its `match_key` is taken."""
+        mark, answers = self.mark, _untypeset("".join([self.answer, *self.others]))
+        breaks = [("\r", ""), ("\n", mark)] if mark != self.separator else []
+        typeset = [(sign, typed) for sign, typed in TYPESET.items() if typed in answers]
+        return [*breaks, *typeset, (f"{mark} ", mark), (f" {mark}", mark)]
 
     @property
     def needle(self) -> str:
-        return self.padded(self.answer)
+        return self.padded([self.answer])[0]
+
+    def padded(self, texts: Iterable[str]) -> list[str]:
+        mark, keys = self.mark, list(map(match_key, texts))
+        for old, new in self.replacements:
+            keys = [key.replace(old, new) for key in keys]
+        return [mark + key + mark for key in keys]
+
+    def is_in(self, texts: Iterable[str]) -> list[bool]:
+        needles = self.padded([self.answer, *self.others])
+        return [any(map(cell.__contains__, needles)) for cell in self.padded(texts)]
 
 
 @dataclass(frozen=True)
@@ -79,7 +97,7 @@ class ValueMap:
         if isinstance(value, str) and not value.strip():
             return self.blank
         if self.tick:
-            return int(self.tick.is_in(written(value, kind)))
+            return int(self.tick.is_in([written(value, kind)])[0])
         if isinstance(value, str):
             if (code := self.texts.get(value)) is not None or (code := self.keys.get(match_key(value))) is not None:
                 return code
@@ -112,16 +130,32 @@ class ValueMap:
 def keys_of(texts: Mapping[str, int]) -> dict[str, int]:
     """Of texts that share a key, the last has it.
 
-    Decomposed accents and capitals such as the SS of ß get keys of their own, so that no engine has to know them.
+    Typeset signs, decomposed accents and capitals such as the SS of ß get keys of their own, so that no engine has to
+    know them.
     """
-    keys: dict[str, int] = {}
-    for text, code in texts.items():
-        if not text.isascii():
-            for form in (unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)):
-                keys |= {match_key(cased): code for cased in (form, form.upper(), form.casefold())}
+    keys = {match_key(form): code for text, code in texts.items() for form in _other_forms(text)}
     keys |= {match_key(text): code for text, code in texts.items()}
     keys.pop("", None)
     return keys
+
+
+def _other_forms(text: str) -> list[str]:
+    if text.isascii() and not ("'" in text or '"' in text or "-" in text):
+        return []
+    typed = _untypeset(text)
+    forms = [text, typed, re.sub(r'"([^"]*)"', r"“\1”", typed).replace("'", "’")]
+    if typed.count("-") == 1:  # more are a date's or a code's
+        forms += [_RANGE_DASH.sub("–", form) for form in forms]
+    if not text.isascii():
+        forms = [unicodedata.normalize(composition, form) for form in forms for composition in ("NFC", "NFD")]
+        forms = [cased for form in forms for cased in (form, form.upper(), form.casefold())]
+    return forms
+
+
+def _untypeset(text: str) -> str:
+    for sign, typed in TYPESET.items():
+        text = text.replace(sign, typed)
+    return text
 
 
 def spelled_values(texts: Iterable[tuple[str, int]], kind: Kind) -> dict[Value, int]:

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
+from chaid.dictionary.columns import Column, Numbers
+from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.parsing import NO_VALUE
 from chaid.dictionary.value_map import Tick, ValueMap, keys_of, spelled_values
 from chaid.dictionary.values import BOOLEANS, Kind, Value, written
@@ -138,3 +140,11 @@ class Variable:
             forms.pop(category, None)
             forms[category] = self.category_codes[category]
         return forms
+
+
+def scale_of(column: Column, notes: ColumnNotes) -> Scale:
+    if "scale" in notes:
+        return notes["scale"]  # type: ignore[return-value]
+    if isinstance(column, Numbers):
+        return "continuous"
+    return "ordinal" if column.ordered else "nominal"

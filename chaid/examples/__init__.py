@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from chaid.dictionary.table import read_table
+from chaid.dictionary.files.table import read_table
 from chaid.errors import SettingError, unknown
 
 EXAMPLES = ("churn", "airline", "buy_computer", "survey")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import chaid
-from chaid.dictionary.inference.review import sampled_rows
+from chaid.dictionary.learning.sampling import sampled_rows
 from chaid.sources import reopen_sample
 from tests.dictionary.conftest import SATISFACTION
 

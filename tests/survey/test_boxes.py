@@ -9,7 +9,7 @@ from chaid.dictionary import survey
 
 def found(cells, label=None, decimal=None):
     counts = Counter(cells)
-    return survey.tick_boxes("Q2", label, list(counts), np.array(list(counts.values())), decimal)
+    return survey.find_answer_list("Q2", label, list(counts), np.array(list(counts.values())), decimal)
 
 
 def ticked(answers, separator, rows=300, end=""):
@@ -100,7 +100,7 @@ def test_sentences_are_no_lists():
     ids=str,
 )
 def test_a_box_in_a_column_of_its_own(texts, box):
-    assert survey.find_box("Parking", texts) == box
+    assert survey.find_tick_box("Parking", texts) == box
 
 
 @pytest.mark.parametrize(
@@ -112,5 +112,5 @@ def test_a_box_in_a_column_of_its_own(texts, box):
     ],
 )
 def test_codes_with_spaces_between_them(cells, answers):
-    found = survey.tick_boxes("q", None, cells, np.full(len(cells), 20))
+    found = survey.find_answer_list("q", None, cells, np.full(len(cells), 20))
     assert (found and found.answers) == answers

@@ -136,7 +136,7 @@ def test_labels_coded_by_alphabet_are_ordered_by_meaning():
 def test_not_sure_is_a_midpoint_only_where_it_is_coded_as_one():
     middle = ["Strongly disagree", "Disagree", "Not sure", "Agree", "Strongly agree"]
     assert list(survey.find_order(middle, coded=True).levels) == middle
-    assert survey.non_answers(middle, coded=True) == []
+    assert survey.find_non_answers(middle, coded=True) == []
     assert survey.find_order(middle).non_answers == ("Not sure",)
 
 
@@ -193,7 +193,7 @@ def test_answers(text):
 
 
 def test_a_refused_loan_is_an_answer():
-    assert survey.non_answers(["Approved", "Refused", "Unknown"]) == ["Unknown"]
+    assert survey.find_non_answers(["Approved", "Refused", "Unknown"]) == ["Unknown"]
 
 
 @pytest.mark.parametrize(

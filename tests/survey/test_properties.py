@@ -6,6 +6,7 @@ import random
 import numpy as np
 
 from chaid.dictionary import survey
+from chaid.dictionary.inference import exclusions
 from chaid.errors import DataError
 from chaid.io.header import find_header
 
@@ -49,9 +50,9 @@ def test_each_answer_that_is_found_is_in_a_cell():
     for _ in range(500):
         answers, separator = texts(rng, 4), rng.choice([",", ", ", ";"])
         cells = list({separator.join(rng.sample(answers, rng.randint(1, 3))): 1 for _ in range(8)})
-        survey.find_box(answers[0], cells[:2])
-        survey.text_role("Q1", answers[0], cells, np.ones(len(cells), int))
-        if boxes := survey.tick_boxes("Q1", None, cells, np.full(len(cells), 5)):
+        survey.find_tick_box(answers[0], cells[:2])
+        exclusions.worded_role("Q1", answers[0], cells, np.ones(len(cells), int))
+        if boxes := survey.find_answer_list("Q1", None, cells, np.full(len(cells), 5)):
             found += 1
             squeezed = "\n".join(cells).replace(" ", "")
             assert all(answer.replace(" ", "") in squeezed for answer in boxes.answers), cells

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from chaid.dictionary import survey
+from chaid.dictionary.inference import exclusions, recodes
 
 ROWS = 400
 
@@ -43,12 +43,12 @@ def drawn(low, high, rows=ROWS):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_numeric_ids(name, values, is_id):
-    assert bool(survey.numeric_id(name, None, values, len(values))) == is_id
+    assert bool(exclusions.numeric_id(name, None, values, len(values))) == is_id
 
 
 def test_a_sample_of_a_long_column():
-    assert survey.numeric_id("v1", None, np.sort(drawn(1, 10**6)), 10**6)
-    assert not survey.numeric_id("umsatz", None, drawn(1, 10**6), 10**6)
+    assert exclusions.numeric_id("v1", None, np.sort(drawn(1, 10**6)), 10**6)
+    assert not exclusions.numeric_id("umsatz", None, drawn(1, 10**6), 10**6)
 
 
 @pytest.mark.parametrize(
@@ -56,12 +56,12 @@ def test_a_sample_of_a_long_column():
     [("weight", None, 1, True), ("V9", "Full sample post-election weight", 900, True), ("weight", None, 75, False)],
 )
 def test_a_survey_weight_but_not_a_bodys(name, label, mean, is_weight):
-    assert bool(survey.sampling_weight(name, label, mean * np.linspace(0.5, 1.5, ROWS))) == is_weight
+    assert bool(exclusions.sampling_weight(name, label, mean * np.linspace(0.5, 1.5, ROWS))) == is_weight
 
 
 def role(cells, name="v", label=None):
     counts = Counter(cells)
-    found = survey.text_role(name, label, list(counts), np.array(list(counts.values())))
+    found = exclusions.worded_role(name, label, list(counts), np.array(list(counts.values())))
     return found and found[0]
 
 
@@ -95,12 +95,12 @@ def test_many_or_long_categories_are_neither():
 )
 def test_a_platforms_columns_are_known_only_in_company(own, others):
     own = own.split("|") if own else []
-    assert list(survey.platform_columns(dict.fromkeys(own + others.split("|")))) == own
+    assert list(exclusions.platform_columns(dict.fromkeys(own + others.split("|")))) == own
 
 
 def test_qualtrics_legacy_columns_are_known_by_their_wording():
     labels = {"V1": "ResponseID", "V6": "IPAddress", "V8": "StartDate", "Q1": "Name"}
-    assert list(survey.platform_columns(labels)) == ["V1", "V6", "V8"]
+    assert list(exclusions.platform_columns(labels)) == ["V1", "V6", "V8"]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_qualtrics_legacy_columns_are_known_by_their_wording():
     ],
 )
 def test_the_target_recoded(table, ordered, name, is_recode):
-    assert bool(survey.recodes_target(np.array(table), ordered, name, "Q1")) == is_recode
+    assert bool(recodes.recodes_target(np.array(table), ordered, name, "Q1")) == is_recode
 
 
 @pytest.mark.parametrize(
@@ -131,13 +131,13 @@ def test_the_target_recoded(table, ordered, name, is_recode):
     ],
 )
 def test_a_question_that_only_one_class_was_asked(name, answered, is_follow_up):
-    assert bool(survey.follows_up(name, None, np.array(answered), np.array([100, 400]))) == is_follow_up
+    assert bool(recodes.follows_up(name, None, np.array(answered), np.array([100, 400]))) == is_follow_up
 
 
 def test_an_amount_in_other_units_or_bands_but_not_a_strong_effect():
     rng = np.random.default_rng(0)
     amount, group = rng.lognormal(size=300), rng.integers(3, size=300)
-    assert survey.recodes_amount(np.log(amount), amount)
-    assert survey.recodes_amount(np.array([2, 0, 1])[np.digitize(amount, [0.5, 2])], amount)
-    assert not survey.recodes_amount(amount + rng.normal(0, 0.05, 300), amount)
-    assert not survey.recodes_amount(group, 100 * group + rng.normal(size=300))
+    assert recodes.recodes_amount(np.log(amount), amount)
+    assert recodes.recodes_amount(np.array([2, 0, 1])[np.digitize(amount, [0.5, 2])], amount)
+    assert not recodes.recodes_amount(amount + rng.normal(0, 0.05, 300), amount)
+    assert not recodes.recodes_amount(group, 100 * group + rng.normal(size=300))

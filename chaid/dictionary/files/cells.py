@@ -87,7 +87,9 @@ def read_column(
     return read
 
 
-def _parser(name: str, cells: Cells, origin: Origin, missing: Sequence[Code]) -> tuple[Parser, survey.TickBoxes | None]:
+def _parser(
+    name: str, cells: Cells, origin: Origin, missing: Sequence[Code]
+) -> tuple[Parser, survey.AnswerList | None]:
     """Cells such as "1,2" may be lists of codes, which must not be taken for numbers."""
     fault = None
     try:
@@ -99,7 +101,7 @@ def _parser(name: str, cells: Cells, origin: Origin, missing: Sequence[Code]) ->
         texts = pd.Series(cells.counts).groupby(cells.values.to_pylist()).sum().drop("", errors="ignore")
         label = origin.metadata.columns.get(name, ColumnMetadata()).label
         decimal = origin.options.decimal or origin.locale.decimal
-        if boxes := survey.tick_boxes(name, label, texts.index.tolist(), texts.to_numpy(), decimal):
+        if boxes := survey.find_answer_list(name, label, texts.index.tolist(), texts.to_numpy(), decimal):
             return TEXT, boxes
     if fault:
         raise fault

@@ -12,15 +12,14 @@ from chaid.dictionary.columns import Categories, Column, Numbers
 from chaid.dictionary.entry import FROM_SCALES, MULTIPLE, Entry
 from chaid.dictionary.files.cells import read_column
 from chaid.dictionary.frames import Frame, as_column
-from chaid.dictionary.inference.boxes import as_box, find_answers
+from chaid.dictionary.inference.multiple_response import as_box, find_answers
 from chaid.dictionary.inference.request import ColumnRequest
 from chaid.dictionary.inference.roles import Roles
 from chaid.dictionary.inference.scales import as_labels, scaled
-from chaid.dictionary.learning import scale_of
 from chaid.dictionary.missing import range_of, without_codes
 from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.values import Value, as_text
-from chaid.dictionary.variable import NO, YES
+from chaid.dictionary.variable import NO, YES, scale_of
 from chaid.io.metadata import ColumnMetadata
 from chaid.io.names import folded
 from chaid.io.options import ReadOptions

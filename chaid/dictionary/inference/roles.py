@@ -5,23 +5,18 @@ An argument wins over the dictionary, and the dictionary over what the file says
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from chaid.dictionary import survey
 from chaid.dictionary.dictionary import given_entries
 from chaid.dictionary.entry import FROM_SCALES, FROM_TEXT, Entry, Role
 from chaid.dictionary.frames import Frame
+from chaid.dictionary.inference.exclusions import LeftOut, platform_columns
 from chaid.dictionary.inference.request import ColumnRequest
 from chaid.dictionary.notes import FILE
 from chaid.errors import SettingError, listed, unknown
 from chaid.io.names import Names
 
 JOBS: tuple[Role, ...] = ("target", "frequency", "weight", "strata", "cluster")
-
-
-class LeftOut(NamedTuple):
-    reason: str
-    role: Role = "excluded"
 
 
 @dataclass
@@ -111,7 +106,7 @@ def _jobs(frame: Frame, request: ColumnRequest, entries: Mapping[str, Entry]) ->
 
 def _platform_columns(frame: Frame) -> dict[str, LeftOut]:
     labels = {name: frame.notes.get(name, {}).get("label") for name in frame.names}
-    found = survey.platform_columns(labels, frame.notes.get(FILE, {}).get("platform"))
+    found = platform_columns(labels, frame.notes.get(FILE, {}).get("platform"))
     return {name: LeftOut(reason) for name, reason in found.items()}
 
 

@@ -88,7 +88,7 @@ def _non_answers_among(levels: tuple[Value, ...], codes: tuple[tuple[Value, Valu
     if labels := {float(code): str(label) for code, label in codes if not isinstance(code, str)}:
         return [labels[code] for code in sorted(survey.non_answer_codes(labels))]
     texts = list(map(str, dict.fromkeys(levels)))
-    return survey.non_answers(texts if is_coded else sorted(texts), is_coded)
+    return survey.find_non_answers(texts if is_coded else sorted(texts), is_coded)
 
 
 def _as_numbers(column: Column, notes: ColumnNotes) -> Column:

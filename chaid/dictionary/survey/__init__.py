@@ -1,36 +1,26 @@
-"""What surveys are: pure functions of a column's name, label, distinct values and their counts.
+"""What a survey's wording means: functions of names, labels and answers, which know nothing of columns or rows.
 
-They decide nothing themselves. The dictionary calls them for whatever the user has not declared. The words that they
-know are in languages/.
+`inference/` calls them for whatever the user has not declared. The words that they know are in languages/.
 """
 
-from chaid.dictionary.survey.answer_lists import TickBoxes, tick_boxes
-from chaid.dictionary.survey.boxes import TickBox, find_box
+from chaid.dictionary.survey.answer_lists import AnswerList, find_answer_list
 from chaid.dictionary.survey.labels import distinct_labels, questions, short_labels
-from chaid.dictionary.survey.order import Order, find_order, non_answer_codes, non_answers, stray_answers
-from chaid.dictionary.survey.recodes import follows_up, recodes_amount, recodes_target
-from chaid.dictionary.survey.refusals import is_non_answer
-from chaid.dictionary.survey.roles import numeric_id, platform_columns, sampling_weight, text_role
+from chaid.dictionary.survey.non_answers import is_non_answer
+from chaid.dictionary.survey.order import Order, find_non_answers, find_order, non_answer_codes, stray_answers
+from chaid.dictionary.survey.tick_boxes import TickBox, find_tick_box
 
 __all__ = [
+    "AnswerList",
     "Order",
     "TickBox",
-    "TickBoxes",
     "distinct_labels",
-    "find_box",
+    "find_answer_list",
+    "find_non_answers",
     "find_order",
-    "follows_up",
+    "find_tick_box",
     "is_non_answer",
     "non_answer_codes",
-    "non_answers",
-    "numeric_id",
-    "platform_columns",
     "questions",
-    "recodes_amount",
-    "recodes_target",
-    "sampling_weight",
     "short_labels",
     "stray_answers",
-    "text_role",
-    "tick_boxes",
 ]

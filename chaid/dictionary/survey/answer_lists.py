@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from chaid.dictionary.survey.refusals import is_non_answer
+from chaid.dictionary.survey.non_answers import is_non_answer
 from chaid.dictionary.survey.words import pattern
 
 SEPARATORS = ";|,"  # a comma comes last, since answers hold commas more often than the others
@@ -25,14 +25,14 @@ Cells = list[tuple[list[str], int]]  # the answers in each distinct cell, and it
 
 
 @dataclass(frozen=True)
-class TickBoxes:
+class AnswerList:
     separator: str
     answers: tuple[str, ...]  # codes in rising order, or words with the commonest first
 
 
-def tick_boxes(
+def find_answer_list(
     name: str, label: str | None, texts: Sequence[str], counts: np.ndarray, decimal: str | None = None
-) -> TickBoxes | None:
+) -> AnswerList | None:
     """The answers that a column's cells list, if they do. `decimal` is the mark that the rest of the file uses."""
     joined = "".join(texts[:_MOST_CELLS])
     separators = [separator for separator in SEPARATORS if separator in joined]
@@ -48,7 +48,7 @@ def tick_boxes(
     return min(found, key=lambda boxes: len(boxes.answers), default=None)
 
 
-def _codes(texts: list[str], separator: str, is_asked: bool, decimal: str | None) -> TickBoxes | None:
+def _codes(texts: list[str], separator: str, is_asked: bool, decimal: str | None) -> AnswerList | None:
     cells = [text.replace(separator, " ").split() for text in texts]
     codes = {code for cell in cells for code in cell}
     lists = [cell for cell in cells if len(cell) > 1]
@@ -58,10 +58,10 @@ def _codes(texts: list[str], separator: str, is_asked: bool, decimal: str | None
         return None
     if separator == "," and not is_asked and _may_be_numbers(texts, cells, decimal):
         return None
-    return TickBoxes(separator, tuple(sorted(codes, key=lambda code: (int(code), code))))
+    return AnswerList(separator, tuple(sorted(codes, key=lambda code: (int(code), code))))
 
 
-def _spaced_codes(texts: Sequence[str]) -> TickBoxes | None:
+def _spaced_codes(texts: Sequence[str]) -> AnswerList | None:
     """Such as "1 3", as ODK writes them. Unlike the parts of a telephone number, most codes also occur alone."""
     cells = [text.split() for text in texts[:_MOST_CELLS]]
     codes, alone = {code for cell in cells for code in cell}, {cell[0] for cell in cells if len(cell) == 1}
@@ -90,7 +90,7 @@ def _are_rankings(cells: Sequence[Sequence[str]]) -> bool:
     return len({frozenset(cell) for cell in cells}) == 1
 
 
-def _words(rows: dict[str, int], separator: str, is_asked: bool) -> TickBoxes | None:
+def _words(rows: dict[str, int], separator: str, is_asked: bool) -> AnswerList | None:
     """Answers combine freely: one that follows others in a cell opens another, which "Leeds, UK" never shows."""
     if separator == ",":
         cells = _split_at_commas(rows)
@@ -117,7 +117,7 @@ def _words(rows: dict[str, int], separator: str, is_asked: bool) -> TickBoxes | 
     answers = [answer for answer, count in ticks.most_common(MOST_ANSWERS) if count >= least]
     if len(answers) < 2 or sum(ticks[answer] for answer in answers) < (0.6 if is_asked else 0.8) * ticks.total():
         return None
-    return TickBoxes(separator, tuple(answers))
+    return AnswerList(separator, tuple(answers))
 
 
 def _split_at_commas(rows: dict[str, int]) -> Cells:

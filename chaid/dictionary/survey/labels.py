@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
-from chaid.dictionary.survey.words import CACHED, items, pattern, phrases, plain
+from chaid.dictionary.survey.words import CACHED, items, normalized, pattern, phrases
 
 SHORT = 40  # characters; a longer question is reworded where a rule fits, and never cut
 _LONGEST = 1000  # of a page of text above a question, only the ends are searched
@@ -141,10 +141,10 @@ def distinct_labels(labels: Mapping[str, str], stems: Mapping[str, str]) -> dict
     """Labels that are alike get the words that tell their questions apart, or else their name. Both are by name."""
     short = dict(labels)
     for names in _alike(short):
-        wordings = [plain(stems.get(name, "")).split() for name in names]
+        wordings = [normalized(stems.get(name, "")).split() for name in names]
         uses = Counter(word for words in wordings for word in set(words))
         for name, words in zip(names, wordings, strict=True):
-            skipped = phrases("labels", "stop_words").union(plain(short[name]).split())
+            skipped = phrases("labels", "stop_words").union(normalized(short[name]).split())
             own = [word for word in dict.fromkeys(words) if uses[word] < len(names) and word not in skipped]
             if own and short[name] != name:
                 short[name] += f" ({' '.join(own[:3])})"

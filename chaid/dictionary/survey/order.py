@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from chaid.dictionary.survey.bands import band_places
-from chaid.dictionary.survey.refusals import is_non_use, is_off_scale, negative_codes, worded_non_answers
-from chaid.dictionary.survey.scales import has_scale_words, is_midpoint, scale_places
-from chaid.dictionary.survey.words import phrases, plain, split_code
+from chaid.dictionary.survey.non_answers import is_non_use, is_off_scale, negative_codes, worded_non_answers
+from chaid.dictionary.survey.rating_scales import has_scale_words, is_midpoint, scale_places
+from chaid.dictionary.survey.words import normalized, phrases, split_code
 
 MOST_LEVELS = 120
 LEAST_POINTS = 3  # two categories merge alike in any order
@@ -91,7 +91,7 @@ def _places(labels: Sequence[str], declared: bool = False) -> tuple[str, list[fl
     labels = [_never() if is_non_use(label) else label for label in labels]
     wordings = [split_code(label)[1] for label in labels]
     for form in [labels] if wordings == labels else [labels, wordings]:
-        doubts = [plain(label) in phrases("scales", "doubts") for label in form]
+        doubts = [normalized(label) in phrases("scales", "doubts") for label in form]
         worded = ["neutral" if is_doubt else label for label, is_doubt in zip(form, doubts, strict=True)]
         if scale := scale_places(worded, declared):
             return f"a scale of {scale[0]}", scale[1]
@@ -107,7 +107,7 @@ def _never() -> str:
 
 def _is_doubt_in_the_middle(text: str, texts: Sequence[str], coded: bool) -> bool:
     """A label such as "Not sure" is a scale's midpoint only where its code puts it there."""
-    if plain(split_code(text)[1]) not in phrases("scales", "doubts"):
+    if normalized(split_code(text)[1]) not in phrases("scales", "doubts"):
         return False
     labels = [other for other in texts if other == text or not is_off_scale(other)]
     if not coded:
@@ -194,7 +194,7 @@ def _by_numbering(labels: Sequence[str]) -> tuple[str, list[float]] | None:
     return "numbered or lettered", [ranks[key] for key in keys]
 
 
-def non_answers(texts: Sequence[str], coded: bool = False) -> list[str]:
+def find_non_answers(texts: Sequence[str], coded: bool = False) -> list[str]:
     """Those of a column's labels that are non-answers. `coded` says that they are in the order of their codes."""
     return [text for text in worded_non_answers(texts) if not _is_doubt_in_the_middle(text, texts, coded)]
 
@@ -207,7 +207,7 @@ def non_answer_codes(labels: Mapping[float, str]) -> set[float]:
 @lru_cache(1 << 12)
 def _non_answer_codes(pairs: tuple[tuple[float, str], ...]) -> frozenset[float]:
     labels = dict(pairs)
-    worded = set(non_answers(list(labels.values()), coded=True))
+    worded = set(find_non_answers(list(labels.values()), coded=True))
     found = {code for code, label in pairs if label in worded}
     found |= negative_codes(labels, found)
     rest = [code for code in labels if code not in found]

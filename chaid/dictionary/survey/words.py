@@ -57,7 +57,7 @@ def any_of(choices: Iterable[str]) -> str:
 
 
 @lru_cache(CACHED)
-def plain(text: str) -> str:
+def normalized(text: str) -> str:
     """Lower-case words with single spaces between them."""
     return " ".join(_WORD.findall(unicodedata.normalize("NFKC", _APOSTROPHE.sub("", text)).lower()))
 
@@ -65,7 +65,7 @@ def plain(text: str) -> str:
 @lru_cache(CACHED)
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a column's name, such as "RespondentID" or "resp_no"."""
-    return tuple(plain(_CAMEL.sub(" ", name)).split())
+    return tuple(normalized(_CAMEL.sub(" ", name)).split())
 
 
 def split_code(label: str) -> tuple[int | None, str]:

@@ -1,90 +1,17 @@
-"""Learn a variable from the rows that take part: its categories or its bins."""
+"""Make a variable from a column and its notes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from chaid.dictionary.bins import BinRule, Bins, bin_codes, learn_bins
-from chaid.dictionary.columns import Categories, Column, Numbers
+from chaid.dictionary.columns import Categories, Column
 from chaid.dictionary.entry import FROM_SCALES
-from chaid.dictionary.matching import as_floats
 from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.values import KIND_NAMES, Kind, Value, converted, plain, written
-from chaid.dictionary.variable import NO, POOLED, YES, Scale, Variable
-from chaid.dictionary.weights import Weights
-from chaid.errors import DataError, SettingError, listed
-from chaid.limits import MAX_CATEGORIES
-
-MANY_CATEGORIES = 20  # with more than these, the rare ones are pooled
-RARE_CASES = 5  # a category with fewer is rare
-MOST_KEPT = 2_000  # and so is any beyond this many commoner ones, since merging is quadratic in them
-
-
-def binned_variable(
-    name: str, column: Column, notes: ColumnNotes, bins: BinRule | Sequence[Value], weights: Weights
-) -> tuple[Variable, np.ndarray]:
-    variable = continuous_variable(name, column, notes)
-    values = as_floats(variable, column)
-    if isinstance(bins, BinRule):
-        edges, spikes = learn_bins(values, weights.combined, bins, variable.kind)
-    else:
-        edges, spikes = Bins(own_edges(variable, bins))
-    is_whole = variable.kind == "number" and _is_whole(values[:100]) and _is_whole(values)
-    variable = replace(variable, bin_edges=edges, spikes=spikes, extent=_extent(values), is_whole=is_whole)
-    return variable, bin_codes(values, edges)
-
-
-def _is_whole(values: np.ndarray) -> bool:
-    return not (values > np.floor(values)).any()
-
-
-def _extent(values: np.ndarray) -> tuple[float, float] | None:
-    """The range, widened to the leading digit of its width so that it shows no single case."""
-    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    if not 1e-300 < high - low < math.inf:
-        return None
-    digits = -math.floor(math.log10(high - low))
-    step = 10.0**-digits
-    return round(math.floor(low / step) * step, digits), round(math.ceil(high / step) * step, digits)
-
-
-def categorical_variable(
-    name: str, column: Categories, notes: ColumnNotes, scale: Scale, weights: Weights, pools: bool
-) -> Variable:
-    levels = levels_of(name, column, notes, scale)
-    common = _common(column, levels, weights) if pools and scale == "nominal" else levels
-    if len(common) > MAX_CATEGORIES:
-        raise DataError(
-            f"Column {name!r} has {len(common):,} categories, and the limit is {MAX_CATEGORIES:,}. "
-            "Leave the column out, or group its values first."
-        )
-    variable = described(name, scale, column.kind, notes, common)
-    return replace(variable, categories=(*common, POOLED), pooled=True) if len(common) < len(levels) else variable
-
-
-def _common(column: Categories, levels: list[Value], weights: Weights) -> list[Value]:
-    """The levels that are not pooled. Where all are rare, the commonest stay."""
-    if len(levels) <= MANY_CATEGORIES:
-        return levels
-    cases = dict.fromkeys(levels, 0.0)
-    for level, count in zip(column.levels, column.counts(weights.frequency).tolist(), strict=True):
-        if count:
-            cases[level] += count
-    ranked = sorted(levels, key=lambda level: -cases[level])
-    size = min(MOST_KEPT, sum(count >= RARE_CASES for count in cases.values()) or MOST_KEPT)
-    kept = set(ranked[:size]) - {POOLED}
-    return [level for level in levels if level in kept] if len(levels) - size > 1 else levels
-
-
-def scale_of(column: Column, notes: ColumnNotes) -> Scale:
-    if "scale" in notes:
-        return notes["scale"]  # type: ignore[return-value]
-    if isinstance(column, Numbers):
-        return "continuous"
-    return "ordinal" if column.ordered else "nominal"
+from chaid.dictionary.variable import NO, YES, Scale, Variable
+from chaid.errors import SettingError, listed
 
 
 def described(name: str, scale: Scale, kind: Kind, notes: ColumnNotes, levels: Sequence[Value] = ()) -> Variable:

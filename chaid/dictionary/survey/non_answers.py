@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 
-from chaid.dictionary.survey.words import CACHED, phrases, plain, split_code
+from chaid.dictionary.survey.words import CACHED, normalized, phrases, split_code
 
 _PARTS = re.compile(r"(?<!\b\w)/|/(?!\w\b)|[,;:()\[\]]|\s[-–]\s|\sor\s", re.IGNORECASE)
 _LONGEST = 120
@@ -16,7 +16,7 @@ def _openings(key: str) -> tuple[str, ...]:
 
 
 def _wording(text: str) -> str:
-    first, _, rest = (words := plain(text)).partition(" ")
+    first, _, rest = (words := normalized(text)).partition(" ")
     return rest if rest and first in phrases("non_answers", "lead_ins") else words
 
 
@@ -50,9 +50,9 @@ def worded_non_answers(texts: Sequence[str]) -> list[str]:
     """Those of a column's labels that are non-answers. "Refused" beside "Approved" is a decision."""
     found = [text for text in texts if is_non_answer(text)]
     if found:
-        found += [text for text in texts if plain(split_code(text)[1]) in phrases("non_answers", "beside_others")]
-    if found and not phrases("non_answers", "decisions").isdisjoint(plain(split_code(text)[1]) for text in texts):
-        return [text for text in found if plain(split_code(text)[1]) not in phrases("non_answers", "decided")]
+        found += [text for text in texts if normalized(split_code(text)[1]) in phrases("non_answers", "beside_others")]
+    if found and not phrases("non_answers", "decisions").isdisjoint(normalized(split_code(text)[1]) for text in texts):
+        return [text for text in found if normalized(split_code(text)[1]) not in phrases("non_answers", "decided")]
     return found
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from chaid.dictionary.survey.refusals import is_non_answer
-from chaid.dictionary.survey.words import phrases, plain, split_code
+from chaid.dictionary.survey.non_answers import is_non_answer
+from chaid.dictionary.survey.words import normalized, phrases, split_code
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class TickBox:
     unticked: tuple[str, ...]  # none where an unticked box is left blank
 
 
-def find_box(item: str, texts: Sequence[str]) -> TickBox | None:
+def find_tick_box(item: str, texts: Sequence[str]) -> TickBox | None:
     """Whether a column is one tick box, given its short label and distinct values. Non-answers are neither state."""
     if not 0 < len(texts) <= 6:
         return None
@@ -26,7 +26,7 @@ def find_box(item: str, texts: Sequence[str]) -> TickBox | None:
         return TickBox(item, (max(others),), ("0",))
     if len(others) != 1:
         return None
-    word = plain(split_code(others[0])[1])
+    word = normalized(split_code(others[0])[1])
     if word in phrases("boxes", "ticked") or (len(texts) == 1 and word in phrases("boxes", "marks")):
         return TickBox(item, others, unticked)
     return TickBox(others[0], others, unticked) if unticked else None
@@ -37,12 +37,12 @@ def _states(texts: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The answers that do not say "unticked", and those that do."""
     known = phrases("boxes", "unticked")
     openings = tuple(f"{opening} " for opening in phrases("boxes", "unticked_openings"))
-    words = {text: plain(split_code(text)[1]) for text in texts if not is_non_answer(text)}
+    words = {text: normalized(split_code(text)[1]) for text in texts if not is_non_answer(text)}
     unticked = tuple(text for text, word in words.items() if word in known or word.startswith(openings))
     return tuple(text for text in words if text not in unticked), unticked
 
 
 def _repeats(text: str, item: str) -> bool:
     """Whether a cell repeats its column's label, but for what either has in brackets."""
-    words = plain(text.partition("(")[0])
-    return bool(words) and f" {words} " in f" {plain(item)} "
+    words = normalized(text.partition("(")[0])
+    return bool(words) and f" {words} " in f" {normalized(item)} "

@@ -1,12 +1,17 @@
-"""Columns that describe the response and not the respondent. Each function gives the reason, or None."""
+"""Columns that describe the response and not the respondent: ids, open text, weights and a platform's own."""
 
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from chaid.dictionary.columns import Categories, Column, Numbers
+from chaid.dictionary.entry import Role
+from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.survey.words import CACHED, name_words, pattern, phrases
+from chaid.dictionary.weights import Weights
 from chaid.io.platforms import find_platform, is_question, own_name
 
 LEAST_IDS = 12  # fewer values may all differ by chance
@@ -15,11 +20,21 @@ LEAST_SHUFFLED_IDS = 200  # a short table may well hold ranks
 YEARS = (1500, 2100)
 MANY_IDS = 100  # so many make an id of a column that is called one, even if they repeat
 DISTINCT_SHARE = 0.9
+IDENTIFIER_LEAST_ROWS = 100  # with frequencies; a short table of counts may well have one row for each category
+MOST_SORTED = 10_000
+FIRST_ROWS = 2_000
+COMMON_CASES = 5  # text with more of every value is judged by its wording alone
+LONG_ID = 10**15
 _RUN = 1000  # the first values of a sample, which are neighbours
 _NAMED_ID = "it is an id, by its name and its many different values"
 _SAMPLE = 200
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+|\d{1,3}(\.(\d{1,3}|\*+)){3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FORMULA_NAME = re.compile(r"[abtxyz]\d?")  # x or t; R calls its row numbers X
+
+
+class LeftOut(NamedTuple):
+    reason: str
+    role: Role = "excluded"
 
 
 def platform_columns(labels: Mapping[str, str | None], platform: str | None = None) -> dict[str, str]:
@@ -123,7 +138,7 @@ def _are_issued(values: np.ndarray, rows: int) -> bool:
     return counts_rows and len(values) >= LEAST_SHUFFLED_IDS and len(values) ** 2 > 20 * (high - low)
 
 
-def text_role(name: str, label: str | None, texts: Sequence[str], counts: np.ndarray) -> tuple[str, str] | None:
+def worded_role(name: str, label: str | None, texts: Sequence[str], counts: np.ndarray) -> tuple[str, str] | None:
     """Whether a column is an "id" or "open text", and why, from its distinct values and their counts.
 
     These are the kinds that may repeat. Text that nearly always differs is left out of any table.
@@ -145,3 +160,54 @@ def text_role(name: str, label: str | None, texts: Sequence[str], counts: np.nda
     if _naming(name, label) == "id" and len(texts) >= MANY_IDS and 5 * len(texts) >= rows:
         return "id", _NAMED_ID
     return None
+
+
+def id_reason(name: str, column: Column, notes: ColumnNotes, rows: int) -> LeftOut | None:
+    """Why numbers are about the survey and not the respondent: an id, or a weight that nobody has declared."""
+    if not isinstance(column, Numbers) or column.kind != "number":
+        return None
+    label, values = notes.get("label"), column.floats()
+    if column.values.dtype.kind != "f" and column.values.max(initial=0) > 2**53:  # floats would merge neighbours
+        values = np.where(np.isnan(values), np.nan, column.values % LONG_ID + LONG_ID)
+    if reason := numeric_id(name, label, values, rows):
+        return LeftOut(reason, "id")
+    reason = sampling_weight(name, label, values)
+    return LeftOut(reason) if reason else None
+
+
+def text_role(name: str, column: Categories, notes: ColumnNotes, weights: Weights, infer: bool) -> LeftOut | None:
+    """Why text is of no use, if it is an id or open text."""
+    if column.ordered or "order" in notes:
+        return None
+    if infer and "codes" not in notes:
+        counts = _telling_counts(column, weights.frequency)
+        used = counts.nonzero()[0].tolist()
+        if len(used) <= MOST_SORTED:  # so that the order of the rows does not matter
+            used.sort(key=column.levels.__getitem__)
+        texts = [column.levels[at] for at in used]
+        if found := worded_role(name, notes.get("label"), texts, counts.take(used)):  # type: ignore[arg-type]
+            return LeftOut(found[1], "id" if found[0] == "id" else "excluded")
+    is_id = _is_identifier(column, weights)
+    return LeftOut("nearly all its values differ, as ids and names do", "id") if is_id else None
+
+
+def _telling_counts(column: Categories, frequency: np.ndarray | None) -> np.ndarray:
+    """The cases at each level. The first rows will do if every level is common there, since only rare ones tell."""
+    first = slice(FIRST_ROWS)
+    counts = column.take(first).counts(None if frequency is None else frequency[first])
+    is_enough = len(column) <= FIRST_ROWS or min(counts.tolist(), default=0) > COMMON_CASES
+    return counts if is_enough else column.counts(frequency)
+
+
+def _is_identifier(column: Categories, weights: Weights) -> bool:
+    if len(column.levels) < LEAST_IDS:
+        return False
+    if np.count_nonzero(column.codes[: 4 * len(column.levels)] >= 0) > 2 * len(column.levels):
+        return False  # the first rows repeat too often already
+    distinct, present = sum(column.used()), column.codes >= 0
+    rows = np.count_nonzero(present) if weights.rows is None else weights.rows
+    cases = rows if weights.frequency is None else weights.frequency[present].sum()
+    return any(
+        distinct >= max(least, DISTINCT_SHARE * count)
+        for least, count in [(LEAST_IDS, cases), (IDENTIFIER_LEAST_ROWS, rows)]
+    )

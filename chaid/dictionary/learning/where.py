@@ -11,14 +11,13 @@ import numpy as np
 from chaid.dictionary.columns import Column
 from chaid.dictionary.entry import MULTIPLE
 from chaid.dictionary.frames import Frame
-from chaid.dictionary.inference.answers import answers_of, find_answer, positions_of
-from chaid.dictionary.inference.boxes import answer_variables, any_of
 from chaid.dictionary.inference.request import Where
-from chaid.dictionary.learning import continuous_variable, described, scale_of
+from chaid.dictionary.learning.answers import answer_variables, answers_of, any_of, find_answer, positions_of
+from chaid.dictionary.learning.variables import continuous_variable, described
 from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.selection import Filter
 from chaid.dictionary.values import KIND_NAMES, Value, converted, either, parsed, plain, written
-from chaid.dictionary.variable import Variable
+from chaid.dictionary.variable import Variable, scale_of
 from chaid.errors import SettingError, listed, unknown
 from chaid.io.names import Names
 from chaid.io.options import as_list

@@ -1,7 +1,6 @@
-"""Tick boxes as yes/no variables: one for each answer that a column's cells list, or one for a column that is a box."""
+"""Find multiple-response columns: those whose cells list several answers, and those that are one tick box."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,9 @@ from chaid.dictionary.entry import MULTIPLE, Entry
 from chaid.dictionary.missing import without_levels
 from chaid.dictionary.notes import ColumnNotes, add_remark
 from chaid.dictionary.value_map import Tick
-from chaid.dictionary.values import Value, as_text, written
-from chaid.dictionary.variable import NO, YES, Variable
-from chaid.errors import DataError, SettingError, listed, unknown
-from chaid.io.names import Names
+from chaid.dictionary.values import Value, written
+from chaid.dictionary.variable import NO, YES
+from chaid.errors import DataError, SettingError, unknown
 
 SEPARATORS = ";|,"
 MOST_ANSWERS = 200
@@ -28,7 +26,7 @@ def find_answers(name: str, column: Categories, notes: ColumnNotes, entry: Entry
     may_list = any(mark in joined for mark in SEPARATORS) or (" " in joined and joined.replace(" ", "").isdecimal())
     if "separator" not in notes and may_list:
         counts = column.counts(weights)
-        found = survey.tick_boxes(
+        found = survey.find_answer_list(
             name, notes.get("label"), np.array(texts, object)[counts > 0].tolist(), counts[counts > 0]
         )
         if found:
@@ -54,43 +52,14 @@ def _take_given(name: str, texts: list[str], notes: ColumnNotes, entry: Entry) -
             f"Column {name!r} lists over {MOST_ANSWERS} different answers. Give those to use as its levels."
         )
     for answer in () if entry.is_inferred else entry.levels or ():
-        if not any(map(Tick(separator, str(answer)).is_in, texts)):
+        if not any(Tick(separator, str(answer)).is_in(texts)):
             raise SettingError(unknown(f"level (in the dictionary, for column {name!r})", answer, found))
-
-
-def answer_variables(name: str, notes: ColumnNotes) -> list[Variable]:
-    """An empty cell has no tick."""
-    wording, title = notes.get("label") or name, notes.get("short_label") or notes.get("label") or name
-    box = Variable(name, "nominal", "text", (NO, YES), question=title, ticked=YES, blank=NO, source=name)
-    return [
-        replace(
-            box,
-            name=f"{name}: {answer}",
-            label=f"{wording} - {answer}",
-            short_label=answer if any(map(str.isalpha, answer)) else f"{title.rstrip('?:. ')}: {answer}",
-            tick=Tick(notes["separator"], answer),
-        )
-        for answer in notes["answers"]
-    ]
-
-
-def any_of(name: str, notes: ColumnNotes, given: list[Any], argument: str) -> Tick:
-    """The test for a cell that lists any of the answers that the user names."""
-    answers, chosen = Names(notes["answers"]), []
-    for text in map(as_text, given):
-        for part in [text] if answers.find(text) else text.split(","):
-            if (answer := answers.find(part)) is None:
-                raise SettingError(unknown(f"answer (in {argument}, for column {name!r})", part, notes["answers"]))
-            chosen.append(answer)
-    if not chosen:
-        raise SettingError(f"{argument} names none of the answers of {name!r}: {listed(notes['answers'])}.")
-    return Tick(notes["separator"], chosen[0], tuple(chosen[1:]))
 
 
 def as_box(name: str, column: Categories, notes: ColumnNotes) -> Categories:
     """A column that is one box gets the levels No and Yes, in place of such as "Selected". Any other is left alone."""
     title = notes.get("short_label") or notes.get("label") or name
-    box = survey.find_box(title, list(map(str, dict.fromkeys(column.levels)))) if len(column.levels) <= 6 else None
+    box = survey.find_tick_box(title, list(map(str, dict.fromkeys(column.levels)))) if len(column.levels) <= 6 else None
     # "Married" beside "Not married" reads well as it is, unless it is one of a set.
     if box is None or (box.item != title and "question" not in notes):
         return column

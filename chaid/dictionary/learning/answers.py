@@ -1,13 +1,17 @@
-"""Find the answer that a user names, by its label or by its code."""
+"""A question's answers as variables, and those of them that a user names by label or by code."""
+
+from dataclasses import replace
+from typing import Any
 
 from chaid.dictionary.columns import Categories, Column
 from chaid.dictionary.inference.scales import as_labels
-from chaid.dictionary.learning import described, levels_of
+from chaid.dictionary.learning.variables import described, levels_of
 from chaid.dictionary.notes import ColumnNotes
-from chaid.dictionary.values import Value, plain
-from chaid.dictionary.variable import Variable
-from chaid.errors import SettingError, unknown
-from chaid.io.names import folded
+from chaid.dictionary.value_map import Tick
+from chaid.dictionary.values import Value, as_text, plain
+from chaid.dictionary.variable import NO, YES, Variable
+from chaid.errors import SettingError, listed, unknown
+from chaid.io.names import Names, folded
 
 
 def answers_of(name: str, column: Column, notes: ColumnNotes) -> Variable:
@@ -44,3 +48,32 @@ def positions_of(variable: Variable, given: list[Value], argument: str) -> list[
                 raise SettingError(unknown(what, answer, variable.category_names) + note)
             positions.append(position)
     return sorted(set(positions))
+
+
+def answer_variables(name: str, notes: ColumnNotes) -> list[Variable]:
+    """An empty cell has no tick."""
+    wording, title = notes.get("label") or name, notes.get("short_label") or notes.get("label") or name
+    box = Variable(name, "nominal", "text", (NO, YES), question=title, ticked=YES, blank=NO, source=name)
+    return [
+        replace(
+            box,
+            name=f"{name}: {answer}",
+            label=f"{wording} - {answer}",
+            short_label=answer if any(map(str.isalpha, answer)) else f"{title.rstrip('?:. ')}: {answer}",
+            tick=Tick(notes["separator"], answer),
+        )
+        for answer in notes["answers"]
+    ]
+
+
+def any_of(name: str, notes: ColumnNotes, given: list[Any], argument: str) -> Tick:
+    """The test for a cell that lists any of the answers that the user names."""
+    answers, chosen = Names(notes["answers"]), []
+    for text in map(as_text, given):
+        for part in [text] if answers.find(text) else text.split(","):
+            if (answer := answers.find(part)) is None:
+                raise SettingError(unknown(f"answer (in {argument}, for column {name!r})", part, notes["answers"]))
+            chosen.append(answer)
+    if not chosen:
+        raise SettingError(f"{argument} names none of the answers of {name!r}: {listed(notes['answers'])}.")
+    return Tick(notes["separator"], chosen[0], tuple(chosen[1:]))

@@ -6,8 +6,8 @@ from chaid.dictionary.bins import BinRule, bin_codes, learn_bins
 from chaid.dictionary.columns import Numbers
 from chaid.dictionary.dictionary import Distribution
 from chaid.dictionary.entry import MULTIPLE, Entry
-from chaid.dictionary.inference.boxes import answer_variables
-from chaid.dictionary.inference.learner import Learner
+from chaid.dictionary.learning.answers import answer_variables
+from chaid.dictionary.learning.learner import Learner
 from chaid.dictionary.matching import encode_column
 from chaid.dictionary.values import written
 from chaid.errors import DataError

@@ -8,14 +8,14 @@ from typing import Any
 from chaid.dictionary import survey
 from chaid.dictionary.columns import Column
 from chaid.dictionary.entry import MULTIPLE
-from chaid.dictionary.inference.answers import answers_of, positions_of
-from chaid.dictionary.inference.boxes import any_of
 from chaid.dictionary.inference.request import NetChoice
-from chaid.dictionary.learning import described, scale_of
+from chaid.dictionary.learning.answers import answers_of, any_of, positions_of
+from chaid.dictionary.learning.targets import cost_matrix
+from chaid.dictionary.learning.variables import described
 from chaid.dictionary.notes import ColumnNotes
-from chaid.dictionary.target import Net, Target, cost_matrix
+from chaid.dictionary.target import Net, Target
 from chaid.dictionary.values import Value, either, parsed
-from chaid.dictionary.variable import Variable
+from chaid.dictionary.variable import Variable, scale_of
 from chaid.errors import SettingError, listed
 from chaid.io.options import as_list
 

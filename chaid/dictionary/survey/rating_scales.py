@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from chaid.dictionary.survey.words import CACHED, any_of, entries, name_words, phrases, plain, valued
+from chaid.dictionary.survey.words import CACHED, any_of, entries, name_words, normalized, phrases, valued
 
 Places = tuple[str, list[float]]  # what the scale measures, and a number for each label that rises along it
 _PLAIN_DEGREE = 6
@@ -18,11 +18,11 @@ _STEM = 6  # letters that "comfortable" and "comfortably", or "important" and "i
 
 def scale_places(labels: Sequence[str], declared: bool = False) -> Places | None:
     """Try the labels whole, then without what explains them, then without the words that they share."""
-    forms = [[plain(label) for label in labels]]
+    forms = [[normalized(label) for label in labels]]
     if any(map(_GLOSS.search, labels)):
         forms.append([_without_gloss(label) for label in labels])
     if any(map(_ALTERNATIVE.search, labels)):
-        forms.append([plain(label if is_midpoint(label) else _first_alternative(label)) for label in labels])
+        forms.append([normalized(label if is_midpoint(label) else _first_alternative(label)) for label in labels])
     if any(map(_RUN_TOGETHER.search, labels)):
         forms.append([" ".join(name_words(label)) for label in labels])
     if own := _without_shared_words(forms[0]):
@@ -35,14 +35,14 @@ def scale_places(labels: Sequence[str], declared: bool = False) -> Places | None
 
 
 def is_midpoint(label: str) -> bool:
-    words = plain(label)
+    words = normalized(label)
     return words in phrases("scales", "midpoints") or words.partition(" ")[0] in phrases("scales", "neither")
 
 
 @lru_cache(CACHED)
 def has_scale_words(label: str) -> bool:
     """A quick look for a label that could be a point of some scale."""
-    words = plain(label)
+    words = normalized(label)
     if any(words in rungs for _, rungs in _ladders("ladders")) or is_midpoint(label):
         return True
     return bool(_degree_pattern().search(words) or _poles()[0].search(words) or _rate(words))
@@ -54,7 +54,7 @@ def _first_alternative(label: str) -> str:
 
 def _without_gloss(label: str) -> str:
     """Both "Yes, often" and "Often (most weeks)" are "often"."""
-    parts = [words for part in _GLOSS.split(label) if (words := plain(part))] or [""]
+    parts = [words for part in _GLOSS.split(label) if (words := normalized(part))] or [""]
     return parts[1] if len(parts) > 1 and parts[0] in phrases("scales", "fillers") else parts[0]
 
 
