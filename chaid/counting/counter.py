@@ -49,7 +49,8 @@ def count(rows: Rows, routes: Routes, nodes: Sequence[int], variables: Sequence[
 
     The variables' codes follow each other along the second axis. With no variables, its one row is the node's total.
     """
-    return count_places(rows, routes.places(rows.codes, len(rows.target), nodes), len(nodes), variables)
+    narrowest = np.uint16 if len(nodes) < 1 << 16 else np.uint32  # each bundle reads the places again
+    return count_places(rows, routes.places(rows.codes, len(rows.target), nodes, narrowest), len(nodes), variables)
 
 
 def count_places(rows: Rows, places: np.ndarray, nodes: int, variables: Sequence[Variable]) -> np.ndarray:
@@ -59,7 +60,7 @@ def count_places(rows: Rows, places: np.ndarray, nodes: int, variables: Sequence
     columns = [_Column(rows.codes[v], v.slots, start) for v, start in zip(variables, starts, strict=False)]
     columns = columns or [_Column(read_only(np.zeros(size, np.uint8)), 1, 0)]
     tables = np.zeros((nodes, max(starts[-1], 1), family.width))
-    add_up = _count_classes if family.classes else _sum_values
+    add_up, unit = (_count_classes, family.width) if family.classes else (_sum_values, 1)
 
     def count_bundle(bundle: list[_Column]) -> None:
         codes, slots, first_rows = zip(*bundle, strict=True)
@@ -67,8 +68,10 @@ def count_places(rows: Rows, places: np.ndarray, nodes: int, variables: Sequence
         shape = np.array([slots, first_rows])
         joint = np.zeros((math.prod(slots) * (nodes + 1), family.width))
         cells = np.empty(BLOCK, np.uint16 if joint.size <= 1 << 16 else np.uint32)
+        strides = np.zeros(BUNDLE + 1, cells.dtype)  # of the place, and then of each code
+        strides[: len(slots) + 1] = [unit * math.prod(slots[at:]) for at in range(len(slots) + 1)]
         weights = rows.weights
-        add_up(padded, shape, places, rows.target, weights.frequency, weights.sampling, cells, joint, tables)
+        add_up(padded, shape, strides, places, rows.target, weights.frequency, weights.sampling, cells, joint, tables)
 
     room = min(JOINT_NUMBERS, size // ROWS_A_NUMBER) // (family.width * (nodes + 1))
     in_threads(count_bundle, _bundles(columns, room), size * len(columns))
@@ -99,6 +102,7 @@ def _bundles(columns: list[_Column], room: int) -> list[list[_Column]]:
 def _count_classes(
     codes: tuple[np.ndarray, ...],
     shape: np.ndarray,
+    strides: np.ndarray,
     places: np.ndarray,
     target: np.ndarray,
     frequency: np.ndarray | None,
@@ -110,8 +114,10 @@ def _count_classes(
     width = tables.shape[2]
     flat, classes = joint.ravel(), np.uint64(width // 3)
     for start in range(0, len(places), BLOCK):
-        size = _find_cells(codes, shape, places, start, cells)
-        _add_digit(cells, size, width, target[start:])
+        size = _find_cells(codes, strides, places, start, cells)
+        outcomes = target[start:]
+        for at in range(size):
+            cells[at] += outcomes[at]
         if frequency is None and sampling is None:
             for cell in cells[:size]:
                 flat[cell] += 1.0
@@ -132,6 +138,7 @@ def _count_classes(
 def _sum_values(
     codes: tuple[np.ndarray, ...],
     shape: np.ndarray,
+    strides: np.ndarray,
     places: np.ndarray,
     target: np.ndarray,
     frequency: np.ndarray | None,
@@ -141,7 +148,7 @@ def _sum_values(
     tables: np.ndarray,
 ) -> None:
     for start in range(0, len(places), BLOCK):
-        for at in range(_find_cells(codes, shape, places, start, cells)):
+        for at in range(_find_cells(codes, strides, places, start, cells)):
             cell, row = cells[at], np.uint64(start + at)
             if joint[cell, sums.WEIGHT] == 0:
                 joint[cell, sums.PIVOT] = target[row]
@@ -162,21 +169,15 @@ def _sum_values(
 
 @step
 def _find_cells(
-    codes: tuple[np.ndarray, ...], shape: np.ndarray, places: np.ndarray, start: int, cells: np.ndarray
+    codes: tuple[np.ndarray, ...], strides: np.ndarray, places: np.ndarray, start: int, cells: np.ndarray
 ) -> int:
     """The joint cell of each row of a block: a number whose digits are its place and its codes. Gives the rows."""
     block = places[start : start + BLOCK]
+    a, b, c, d, e = codes[0][start:], codes[1][start:], codes[2][start:], codes[3][start:], codes[4][start:]
+    by_place, by_a, by_b, by_c, by_d, by_e = strides[0], strides[1], strides[2], strides[3], strides[4], strides[5]
     for at in range(len(block)):
-        cells[at] = block[at]
-    for column in range(shape.shape[1]):
-        _add_digit(cells, len(block), shape[0, column], codes[column][start:])
+        cells[at] = by_place * block[at] + by_a * a[at] + by_b * b[at] + by_c * c[at] + by_d * d[at] + by_e * e[at]
     return len(block)
-
-
-@step
-def _add_digit(cells: np.ndarray, size: int, base: int, digits: np.ndarray) -> None:
-    for at in range(size):
-        cells[at] = cells[at] * np.uint32(base) + digits[at]
 
 
 @step

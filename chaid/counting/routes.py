@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chaid.compiled import in_threads, kernel, thread_count
+from chaid.compiled import in_threads, kernel, step, thread_count
 from chaid.dictionary.variable import Variable
 
 BLOCK = 1 << 16  # rows whose codes are gathered at a time, so that they stay in cache
@@ -41,9 +41,11 @@ class Routes:
         self._steps = steps
         self._children = np.array(children, np.uint32)
 
-    def places(self, codes: Mapping[Variable, np.ndarray], rows: int, leaves: Sequence[int]) -> np.ndarray:
+    def places(
+        self, codes: Mapping[Variable, np.ndarray], rows: int, leaves: Sequence[int], dtype: type = np.uint32
+    ) -> np.ndarray:
         """Each row's position among some leaves. Rows in other leaves share the position after the last."""
-        labels = np.full(self.node_count, len(leaves), np.uint32)
+        labels: np.ndarray = np.full(self.node_count, len(leaves), dtype)
         labels[list(leaves)] = np.arange(len(leaves))
         return self.follow(codes, rows, labels)
 
@@ -51,18 +53,18 @@ class Routes:
         """The leaf that each row reaches, or that leaf's entry in `labels`."""
         labels = np.arange(self.node_count, dtype=np.uint32) if labels is None else labels
         if not self.forks:
-            return np.full(rows, labels[0], np.uint32)
-        out, last = np.empty(rows, np.uint32), labels[self._children]
+            return np.full(rows, labels[0])
+        out, last = np.empty(rows, labels.dtype), labels[self._children]
         columns = [codes[variable] for variable in self.variables]
         size = max(1024, min(BLOCK, 16 * BLOCK // len(columns)))
 
         def follow_blocks(starts: range) -> None:
-            gathered = np.empty((len(columns), min(rows, size)), np.uint16)
+            gathered, nodes = np.empty((len(columns), min(rows, size)), np.uint16), np.empty(min(rows, size), np.uint32)
             for start in starts:
                 block = out[start : start + size]
                 for into, column in zip(gathered, columns, strict=True):
                     into[: len(block)] = column[start : start + size]
-                _descend(gathered, self._steps, self._children, last, self.depth, block)
+                _descend(gathered, self._steps, self._children, last, self.depth, nodes, block)
 
         work = rows * self.depth
         threads = thread_count(work)
@@ -72,14 +74,33 @@ class Routes:
 
 @kernel
 def _descend(
-    codes: np.ndarray, steps: np.ndarray, children: np.ndarray, labels: np.ndarray, depth: int, out: np.ndarray
+    codes: np.ndarray,
+    steps: np.ndarray,
+    children: np.ndarray,
+    labels: np.ndarray,
+    depth: int,
+    nodes: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """`labels` is `children` with each node's label in its place, for the last step."""
-    first, targets = codes[steps[0, 0]], (children if depth > 1 else labels)[steps[0, 2] :]
+    """`labels` is `children` with each node's label in its place, for the last step. `nodes` is scratch space."""
+    if depth == 1:
+        _leave_root(codes, steps, labels, out)
+        return
+    _leave_root(codes, steps, children, nodes[: len(out)])
+    for _ in range(depth - 2):
+        _step_down(codes, steps, children, nodes, nodes[: len(out)])
+    _step_down(codes, steps, labels, nodes, out)
+
+
+@step
+def _leave_root(codes: np.ndarray, steps: np.ndarray, targets: np.ndarray, out: np.ndarray) -> None:
+    own, mask, targets = codes[steps[0, 0]], steps[0, 1], targets[steps[0, 2] :]
     for row in range(len(out)):
-        out[row] = targets[first[row] & steps[0, 1]]
-    for level in range(2, depth + 1):
-        targets = children if level < depth else labels
-        for row in range(len(out)):
-            node = out[row]
-            out[row] = targets[steps[node, 2] + (codes[steps[node, 0], row] & steps[node, 1])]
+        out[row] = targets[own[row] & mask]
+
+
+@step
+def _step_down(codes: np.ndarray, steps: np.ndarray, targets: np.ndarray, nodes: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(out)):
+        node = nodes[row]
+        out[row] = targets[steps[node, 2] + (codes[steps[node, 0], row] & steps[node, 1])]
