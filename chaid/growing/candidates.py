@@ -173,16 +173,23 @@ class Search:
         figures = np.zeros((len(caps), len(tables), len(slots), GAIN + 1))
         steps = (40 + 5 * tables.shape[2]) * len(tables) * int(slots @ np.where(ordered, 8, slots))
         threads = thread_count(steps)
-        # Widest first and dealt out in turn, so that the threads finish together.
-        jobs = (np.argsort(-slots)[:, None] + np.arange(len(tables)) * len(slots)).ravel()
+        jobs = _share_out(len(tables), slots, threads)
         resplit = self.settings.resplit or None
 
-        def group(thread: int) -> None:
-            groups, mine = Groups.make(int(slots.max(initial=0)), tables.shape[2], method), jobs[thread::threads].copy()
+        def group(mine: np.ndarray) -> None:
+            groups = Groups.make(int(slots.max(initial=0)), tables.shape[2], method)
             group_all(tables, df, predictors, mine, caps, method, rules, resplit, groups, branches, figures)
 
-        in_threads(group, range(threads), steps)
+        in_threads(group, jobs, steps)
         return branches, figures
+
+
+def _share_out(nodes: int, slots: np.ndarray, threads: int) -> list[np.ndarray]:
+    """The jobs of `group_all`, in parts that keep the threads busy to the end."""
+    if nodes >= 4 * threads:  # whole nodes, whose tables are then read in order
+        return np.array_split(np.arange(nodes * len(slots)), 4 * threads if threads > 1 else 1)
+    widest_first = (np.argsort(-slots)[:, None] + np.arange(nodes) * len(slots)).ravel()
+    return [widest_first[thread::threads].copy() for thread in range(threads)]
 
 
 @lru_cache

@@ -8,7 +8,6 @@ import numpy as np
 from chaid.compiled import lean_kernel, step
 from chaid.growing.groups import (
     NOBODY,
-    TIE,
     Allowed,
     Groups,
     announce,
@@ -22,9 +21,9 @@ from chaid.growing.groups import (
 )
 from chaid.growing.judging import Adjustment, judge, polish
 from chaid.growing.resplit import divide
+from chaid.growing.two_classes import merge_neighbours, sort_by_rate
 from chaid.statistics.significance import Method, log_p_of
 from chaid.statistics.sums import PIVOT, cases_in, total_in, weight_in
-from chaid.statistics.tails import log_tail
 
 FEW_CATEGORIES = 16
 
@@ -62,6 +61,9 @@ def group_all(
     A job is a node times the number of predictors, plus a predictor. `resplit` is None in place of False, so that
     Numba does not compile that step for those who do not use it.
     """
+    exhaustive = rules.adjustment.exhaustive  # it merges down to two, and keeps the best grouping on the way
+    log_alpha = -math.inf if exhaustive else rules.log_alpha_merge
+    by_neighbours = is_plain_binary(groups, method) and resplit is None and not exhaustive and log_alpha < 0
     for job in jobs:
         node, predictor = divmod(job, len(predictors.ordered))
         start, end = predictors.starts[predictor], predictors.starts[predictor + 1] - 1  # no training row is unseen
@@ -85,7 +87,17 @@ def group_all(
 
         if direction != 0:
             count = _pool_violators(groups, table, count, direction, method)
-        count = _merge_alike(groups, table, count, ordered, direction != 0, rules, spare, method, resplit)
+        if count > FEW_CATEGORIES and not ordered and method.likelihood_ratio is not None and log_alpha < 0:
+            count = join_identical(groups, table, count, method)
+        if count > 2 and by_neighbours and direction == 0:
+            order, owner, keys = groups.live[:count], groups.owner[: len(table)], groups.work.by_group[0]
+            if not ordered:
+                sort_by_rate(groups.sums, order, keys)
+            count = merge_neighbours(groups.sums, order, owner, groups.nearest, keys, rules.surely_alike, log_alpha)
+        elif count > 2:
+            allowed = Allowed(ordered, NOBODY, math.inf, direction != 0)
+            best_owner = spare[: len(spare) * exhaustive]
+            count = _merge_down(groups, table, count, 2, allowed, log_alpha, best_owner, method, resplit)
         if floating:
             count = _place_missing(groups, table, direction != 0, method)
         if _fewest_cases(groups.nearest, groups.live[:count]) < rules.least_cases:
@@ -133,32 +145,6 @@ def _write_branches(groups: Groups, count: int, out: np.ndarray) -> None:
 
 
 @step
-def _merge_alike(
-    groups: Groups,
-    table: np.ndarray,
-    count: int,
-    ordered: bool,
-    keeps_apart: bool,
-    rules: MergeSettings,
-    spare: np.ndarray,
-    method: Method,
-    resplit: bool | None,
-) -> int:
-    """Merge until all allowed pairs differ, or for Exhaustive CHAID keep the best grouping on the way down to two."""
-    exhaustive = rules.adjustment.exhaustive
-    log_alpha = -math.inf if exhaustive else rules.log_alpha_merge
-    if count < 3:
-        return count
-    if not ordered and method.likelihood_ratio is not None and log_alpha < 0:
-        if count > FEW_CATEGORIES:
-            count = join_identical(groups, table, count, method)
-        if resplit is None and not exhaustive and is_plain_binary(groups, method):
-            return _merge_by_rate(groups, table, count, rules, method)
-    allowed, best_owner = Allowed(ordered, NOBODY, math.inf, keeps_apart), spare[: len(spare) * exhaustive]
-    return _merge_down(groups, table, count, 2, allowed, log_alpha, best_owner, method, resplit)
-
-
-@step
 def _merge_down(
     groups: Groups,
     table: np.ndarray,
@@ -199,56 +185,6 @@ def _merge_down(
     for category in range(len(best_owner)):
         groups.owner[category] = best_owner[category]
     return regroup(groups, table, method) if len(best_owner) else count
-
-
-@step
-def _merge_by_rate(groups: Groups, table: np.ndarray, count: int, rules: MergeSettings, method: Method) -> int:
-    """The same merges for two unweighted classes, in c tests and not c².
-
-    The closest pair are always neighbours in order of rate, since a group between two is closer to one of them.
-    """
-    sums, order, keys = groups.sums, groups.live, groups.work.by_group[0]
-    for at in range(count):
-        group, place = order[at], at
-        rate = sums[group, 1] / (sums[group, 0] + sums[group, 1])
-        while place > 0 and keys[place - 1] > rate:
-            order[place], keys[place] = order[place - 1], keys[place - 1]
-            place -= 1
-        order[place], keys[place] = group, rate
-    for at in range(count - 1):  # from here on, each group's χ² with the next
-        keys[at] = _pair_statistic(sums, order[at], order[at + 1])
-    while count > 2:
-        best, bound = 0, keys[0] * (1 + TIE)
-        for at in range(1, count - 1):
-            if keys[at] <= bound and (keys[at] < keys[best] * (1 - TIE) or _is_listed_first(order, at, best)):
-                best, bound = at, keys[at] * (1 + TIE)
-        if keys[best] >= rules.surely_alike and not larger(log_tail(keys[best], 1.0, 0.0), rules.log_alpha_merge):
-            break
-        first, second = min(order[best], order[best + 1]), max(order[best], order[best + 1])
-        sums[first, 0], sums[first, 1] = sums[first, 0] + sums[second, 0], sums[first, 1] + sums[second, 1]
-        groups.owner[second], order[best], count = first, first, count - 1
-        later, later_keys = order[best + 1 :], keys[best + 1 :]
-        for at in range(count - best - 1):
-            later[at], later_keys[at] = later[at + 1], later_keys[at + 1]
-        for at in range(max(best - 1, 0), min(best + 1, count - 1)):
-            keys[at] = _pair_statistic(sums, order[at], order[at + 1])
-    for category in range(len(table)):
-        if groups.owner[category] != NOBODY:
-            groups.owner[category] = groups.owner[groups.owner[category]]
-    return regroup(groups, table, method)
-
-
-@step
-def _pair_statistic(sums: np.ndarray, first: int, second: int) -> float:
-    a, b, c, d = sums[first, 0], sums[first, 1], sums[second, 0], sums[second, 1]
-    return 0.0 if a * d == b * c else (a * d - b * c) ** 2 * (a + b + c + d) / ((a + b) * (c + d) * (a + c) * (b + d))
-
-
-@step
-def _is_listed_first(order: np.ndarray, at: int, other: int) -> bool:
-    """Of two pairs of neighbours, in the column's own order."""
-    own, others = min(order[at], order[at + 1]), min(order[other], order[other + 1])
-    return own < others or (own == others and order[at] + order[at + 1] < order[other] + order[other + 1])
 
 
 @step

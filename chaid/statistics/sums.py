@@ -20,19 +20,24 @@ PIVOT, WEIGHT, FIRST, SECOND, SQUARED_WEIGHT, SQUARED_FIRST, SQUARED_SECOND, CAS
 @step
 def add_row(sums: np.ndarray, row: int, more: np.ndarray, other: int, pivoted: int) -> None:
     """Add the cases of more[other] to sums[row]. `pivoted` is the width of a continuous target's sums, or 0."""
-    plain = 0
-    if pivoted and sums[row, WEIGHT] == 0:
-        sums[row, PIVOT] = 0.0
-    elif pivoted:
-        plain = min(pivoted, CASES)
-        shift = more[other, PIVOT] - sums[row, PIVOT]
-        for at in range(WEIGHT, plain if more[other, WEIGHT] > 0 else 0, 3):
-            weight, first = more[other, at], more[other, at + 1]
-            sums[row, at] += weight
-            sums[row, at + 1] += first + shift * weight
-            sums[row, at + 2] += more[other, at + 2] + shift * (2 * first + shift * weight)
+    plain = _add_pivoted(sums, row, more, other, pivoted) if pivoted else 0
     for column in range(np.uint64(plain), np.uint64(sums.shape[1])):
-        sums[row, column] += more[other, column]
+        sums[np.uint64(row), column] += more[np.uint64(other), column]
+
+
+@step
+def _add_pivoted(sums: np.ndarray, row: int, more: np.ndarray, other: int, width: int) -> int:
+    """Add the sums that depend on the pivot, and give the column from which the rest are added as they are."""
+    if sums[row, WEIGHT] == 0:
+        sums[row, PIVOT] = 0.0
+        return 0
+    plain, shift = min(width, CASES), more[other, PIVOT] - sums[row, PIVOT]
+    for at in range(WEIGHT, plain if more[other, WEIGHT] > 0 else 0, 3):
+        weight, first = more[other, at], more[other, at + 1]
+        sums[row, at] += weight
+        sums[row, at + 1] += first + shift * weight
+        sums[row, at + 2] += more[other, at + 2] + shift * (2 * first + shift * weight)
+    return plain
 
 
 @step
@@ -43,11 +48,12 @@ def clear(sums: np.ndarray, row: int) -> None:
 
 @step
 def cases_in(sums: np.ndarray, row: int, classes: int, width: int) -> float:
+    own = sums[np.uint64(row)]
     if classes == 0:
-        return sums[row, CASES] if width > CASES else sums[row, WEIGHT]
+        return own[CASES] if width > CASES else own[WEIGHT]
     cases = 0.0
-    for column in range(width - classes, width):
-        cases += sums[row, column]
+    for column in range(np.uint64(width - classes), np.uint64(width)):
+        cases += own[column]
     return cases
 
 

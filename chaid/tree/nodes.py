@@ -75,7 +75,7 @@ def keeps_order(branches: Sequence[int]) -> bool:
     return in_order == sorted(in_order)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Candidates:
     """Every predictor's best grouping at one node, kept in arrays because few are ever looked at."""
 
