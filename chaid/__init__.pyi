@@ -12,7 +12,7 @@ from .association import redundant_predictors as redundant_predictors
 from .association import rule_test as rule_test
 from .association import rule_test_on as rule_test_on
 from .dictionary.dictionary import Dictionary as Dictionary
-from .dictionary.table import read_table as read_table
+from .dictionary.files.table import read_table as read_table
 from .errors import ChaidError as ChaidError
 from .errors import DataError as DataError
 from .errors import SettingError as SettingError

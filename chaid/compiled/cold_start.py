@@ -46,16 +46,14 @@ allowance = Allowance()
 
 
 def interpret_while_cold(dispatcher: Any) -> None:
-    compile_for = dispatcher._compile_for_args
-
     def choose(*arguments: Any) -> Callable[..., Any]:
-        cache = dispatcher._cache
-        if not (isinstance(cache, KernelCache) and cache.holds(tuple(map(numba.typeof, arguments)))):
+        cache, signature = dispatcher._cache, tuple(map(numba.typeof, arguments))
+        if not (isinstance(cache, KernelCache) and cache.holds(signature)):
             if allowance.seconds > 0 and _elements(arguments) <= MOST_ELEMENTS:
                 return lambda *given: allowance.run(dispatcher.py_func, *given)
             allowance.end()
             allowance.tell()
-        return compile_for(*arguments)
+        return dispatcher.compile(signature)
 
     dispatcher._compile_for_args = choose
 

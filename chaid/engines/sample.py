@@ -15,7 +15,7 @@ from chaid.dictionary.bins import BinRule
 from chaid.dictionary.columns import read_only
 from chaid.dictionary.files import model_frame
 from chaid.dictionary.frames import Frame, as_frame
-from chaid.dictionary.inference.learner import Learner
+from chaid.dictionary.learning.learner import Learner
 from chaid.dictionary.schema import Schema
 from chaid.dictionary.selection import OUTSIDE_BASE
 from chaid.dictionary.target import NO_TARGET

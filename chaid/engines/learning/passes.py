@@ -18,9 +18,9 @@ import pyarrow.compute as pc
 from chaid.dictionary.bins import BinRule
 from chaid.dictionary.columns import Column, Numbers
 from chaid.dictionary.frames import as_frame
-from chaid.dictionary.inference.learner import Learned, Learner
-from chaid.dictionary.inference.review import sampled_rows
-from chaid.dictionary.inference.roles import LeftOut
+from chaid.dictionary.inference.exclusions import LeftOut
+from chaid.dictionary.learning.learner import Learned, Learner
+from chaid.dictionary.learning.sampling import sampled_rows
 from chaid.dictionary.parsing import Parser, interpret
 from chaid.dictionary.schema import Schema
 from chaid.dictionary.selection import missing_rows
