@@ -77,7 +77,7 @@ def _column(variable: Variable) -> str:
         "other": map.other,
         "word": map.word,
         "decimal": repr(map.decimal),
-        "tick": map.tick and (map.tick.separator, map.tick.needle),
+        "tick": map.tick and (map.tick.mark, map.tick.replacements, map.tick.needle),
     }
     return f"Column({variable.column!r}, {map.kind!r}, {', '.join(f'{name}={text}' for name, text in fields.items())})"
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from chaid.export.outputs import added_columns
 from chaid.export.sql import table_parts
 from chaid.export.statements import Language, program, statements
-from chaid.tree.scored import distinct
+from chaid.io.names import distinct
 from chaid.tree.tree import as_tree
 
 NAME_BYTES = 32
@@ -20,9 +20,10 @@ SAS = Language(
     formats={"whole": "best12.", "fraction": "best12.", "date": "datetime20.", "duration": "time14."},
     set_format="format {0} {1}",
     control="'{0:02X}'x",
+    empty="trimn('')",
     concat="({0})",
     join=" ||\n",
-    replace="tranwrd({0},\n{1}, {2})",
+    replace="transtrn({0},\n{1}, {2})",
     key="lowcase(strip({0}))",
     padded="{1} || strip({0}) || {1}",
     contains="index({0},\n{1}) > 0",

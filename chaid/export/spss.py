@@ -5,8 +5,8 @@ from datetime import datetime
 
 from chaid.export.outputs import added_columns
 from chaid.export.statements import Language, pieces_of, program, statements
-from chaid.io.writers.spss_file import LABEL_BYTES, VALUE_LABEL_BYTES
-from chaid.io.writers.spss_names import cut, variable_names
+from chaid.io.sav.names import cut, variable_names
+from chaid.io.sav.system_file import LABEL_BYTES, VALUE_LABEL_BYTES
 from chaid.tree.tree import as_tree
 
 SPSS = Language(
@@ -18,6 +18,7 @@ SPSS = Language(
     formats={"whole": "F8.0", "fraction": "F12.4", "date": "DATETIME20", "duration": "DTIME14"},
     set_format="FORMATS {0} ({1})",
     control="STRING({0}, PIB1)",
+    empty="''",
     concat="CONCAT({0})",
     join=",\n",
     replace="REPLACE({0},\n{1}, {2})",

@@ -28,7 +28,8 @@ class Column(NamedTuple):
     other: int
     word: int  # text that is not of the kind
     decimal: str | None
-    tick: tuple[str, str] | None  # for one answer in a list: the separator, and the answer between two of them
+    # For one answer in a list: the separator, replacements to make first, and the answer between two separators.
+    tick: tuple[str, Sequence[tuple[str, str]], str] | None
 
     def code(self, row: Mapping[str, Any]) -> int:
         raw = row[self.name]
@@ -39,8 +40,10 @@ class Column(NamedTuple):
             return self.blank
         key = text.strip(BLANKS).lower()
         if self.tick:
-            mark, answer = self.tick
-            return int(answer in mark + key.replace(mark + " ", mark).replace(" " + mark, mark) + mark)
+            mark, replacements, answer = self.tick
+            for old, new in replacements:
+                key = key.replace(old, new)
+            return int(answer in mark + key + mark)
         if isinstance(raw, dt.datetime):
             key = key.removesuffix(" 00:00:00")
         if not is_number and (code := self.texts.get(text, self.keys.get(key))) is not None:

@@ -38,6 +38,7 @@ class Language:
     set_format: str
 
     control: str  # a character, from its code
+    empty: str  # text of no length
     concat: str  # from a list of texts
     join: str  # between those
     replace: str
@@ -121,18 +122,17 @@ class _Reader:
             return
         room = LIST_BYTES if map.tick else 255 + max((len(key.encode()) for key in map.keys), default=0)
         yield language.declare_text.format(scratch, min(room, 32_767))
-        yield language.assign.format(
-            scratch, language.key.format(self._replaced(self.name, dict.fromkeys(BLANKS, " ")))
-        )
+        changes = dict(map.tick.replacements if map.tick else ())
+        changes |= {blank: " " for blank in BLANKS if blank not in changes}
+        yield language.assign.format(scratch, language.key.format(self._replaced(self.name, changes)))
         for capital, small in capitals(map).items():
             yield language.assign.format(scratch, self._replaced(scratch, {capital: small}))
-        if mark := map.tick and map.tick.separator:
-            yield language.assign.format(scratch, self._replaced(scratch, {f"{mark} ": mark, f" {mark}": mark}))
 
     def _replaced(self, text: str, changes: dict[str, str]) -> str:
         for old, new in changes.items():
             if old != new:
-                text = self.language.replace.format(text, _text(self.language, old), _text(self.language, new))
+                literal = _text(self.language, new) if new else self.language.empty
+                text = self.language.replace.format(text, _text(self.language, old), literal)
         return text
 
     def test(self, test: Test) -> str:
@@ -141,7 +141,7 @@ class _Reader:
             texts = ",\n".join(_text(language, text) for text in test.operands)
             return language.among_texts.format(self.name if test.kind == "text" else scratch, texts)
         if self.map.tick:
-            answers = language.padded.format(scratch, _text(language, self.map.tick.separator))
+            answers = language.padded.format(scratch, _text(language, self.map.tick.mark))
             return language.contains.format(answers, _text(language, test.operands[0].translate(_AS_SPACES)))
         sign, *values = comparison(test.operands[0]) if test.kind == "at_most" else ("", *test.operands)
         numbers = [_stored(language, value, self.map.kind) for value in values]

@@ -2,11 +2,24 @@
 
 import unicodedata
 from collections.abc import Iterable
+from itertools import count
 
 
 def folded(text: str) -> str:
     """The form in which two spellings of one name or category are equal."""
-    return unicodedata.normalize("NFC", " ".join(text.split()).casefold())
+    return unicodedata.normalize("NFC", " ".join(text.split()).casefold()).replace("’", "'").replace("–", "-")
+
+
+def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Number the names that repeat or are taken, ignoring letter case and trailing spaces as SQL and SPSS do."""
+    names, seen = [name.rstrip() for name in names], {name.casefold() for name in taken}
+    used = seen | {name.casefold() for name in names}
+    for at, name in enumerate(names):
+        if name.casefold() in seen:
+            names[at] = next(new for number in count(2) if (new := f"{name}_{number}").casefold() not in used)
+            used.add(names[at].casefold())
+        seen.add(name.casefold())
+    return names
 
 
 class Names:

@@ -1,9 +1,9 @@
 """The columns that scoring adds, the same in scored files and in every export."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from chaid.dictionary.values import Kind, Value
+from chaid.io.names import distinct
 from chaid.tree.names import segments_of
 from chaid.tree.tree import BaseTree
 
@@ -40,18 +40,3 @@ def scored_columns(tree: BaseTree) -> list[ScoredColumn]:
         labels = {segment.number: segment.name for segment in segments}
         columns.append(ScoredColumn(SEGMENT, "Segment", "text", {**names}, "nominal", codes, labels))
     return columns
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """Number the names that repeat where letter case and trailing spaces are ignored, as SQL and SPSS ignore them."""
-    names = [name.rstrip() for name in names]
-    taken, seen = {name.casefold() for name in names}, set()
-    for at, name in enumerate(names):
-        if name.casefold() in seen:
-            number = 2
-            while f"{name}_{number}".casefold() in taken:
-                number += 1
-            names[at] = f"{name}_{number}"
-            taken.add(names[at].casefold())
-        seen.add(name.casefold())
-    return names

@@ -8,7 +8,8 @@ WORDS = {"=": "==", "||": "+", "AND": "and", "in": "in", ".z": "-math.inf"}
 FUNCTIONS = {
     "lowcase": lambda text: text.encode().lower().decode(),
     "strip": lambda text: text.strip(" "),
-    "tranwrd": str.replace,
+    "transtrn": str.replace,
+    "trimn": lambda text: text.rstrip(" "),
     "index": lambda text, part: text.find(part) + 1,
     "whichc": lambda text, *among: any(text.rstrip(" ") == other.rstrip(" ") for other in among),
     "missing": math.isnan,

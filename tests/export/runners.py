@@ -17,7 +17,7 @@ import pyreadstat
 import pytest
 
 import chaid
-from chaid.io.writers.spss_names import variable_names
+from chaid.io.sav.names import variable_names
 from chaid.tree.scored import scored_columns
 from tests.export.cases import plain_cells
 from tests.export.data_step import run_data_step

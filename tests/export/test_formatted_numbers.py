@@ -1,10 +1,13 @@
+import io
 import sqlite3
 
 import duckdb
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import chaid
+from tests.export.cases import SQL, assert_scores, systems
 
 
 @pytest.mark.parametrize(
@@ -30,3 +33,20 @@ def test_exports_read_numbers_as_the_model_does(cells, tmp_path):
     assert pd.read_sql(chaid.export_sql(tree, dialect="sqlite"), lite)["chaid_node"].tolist() == nodes
     assert duckdb.sql(chaid.export_sql(tree)).df()["chaid_node"].tolist() == nodes
     lite.close()
+
+
+@pytest.mark.slow
+@systems(*SQL, "python", "jpmml")
+def test_a_number_with_a_unit_fails_as_in_the_model_and_a_missing_code_does_not(run):
+    frame = pd.DataFrame(
+        {"x": [str(at / 2) for at in range(200)] + ["85+"] * 60, "y": [0] * 100 + [1] * 100 + [2] * 60}
+    )
+    tree = chaid.grow(io.StringIO(frame.to_csv(index=False)), "y", missing={"x": ["85+"]})
+    sound, faulty = pa.table({"x": ["3", "70.5", "85+", "NA", "", None]}), pa.table({"x": ["3", "12 kg"]})
+    scored = run(tree, sound)
+    assert [row[1] for row in scored] == [0, 1, 2, 2, 2, 2]
+    assert_scores(tree, sound, scored)
+    with pytest.raises(chaid.DataError, match="12 kg"):
+        tree.apply(faulty)
+    with pytest.raises(Exception, match="12 kg|Not a number"):
+        run(tree, faulty)

@@ -96,7 +96,7 @@ def test_the_numbers_of_a_large_file_are_those_that_pyreadstat_reads(saved, tmp_
         expected = Reader(path)
         with monkeypatch.context() as patch:
             patch.setattr("chaid.io.readers.labelled.LARGE_BYTES", 0)
-            patch.setattr("chaid.io.readers.spss.BLOCK_ELEMENTS", 0)
+            patch.setattr("chaid.io.sav.cases.BLOCK_ELEMENTS", 0)
             assert Reader(path).table() == expected.table()
             assert Reader(path).metadata == expected.metadata
             with pytest.raises(DataError, match="cut short"):

@@ -18,7 +18,7 @@ from chaid.export.pmml.markup import (
     tag,
     value_text,
 )
-from chaid.tree.scored import distinct
+from chaid.io.names import distinct
 
 # pypmml cuts an element's text at a square bracket, and drops outer spaces and empty text.
 NUMERAL = r"^(-|\+)?((\d+\.?\d*|\.\d+)(e(-|\+)?\d+)?)$"
@@ -63,8 +63,9 @@ class Field:
             number = _apply("if", _apply("matches", plain, _constant(NUMERAL)), plain, infinite)
             fields[self.number] = "double", _if(_apply("isNotMissing", key), number)
         if tick := self.map.tick:
-            mark, pattern = _constant(tick.separator), f"\\x{ord(tick.separator):02x}"
-            tidied = _replaced(_replaced(key, rf"{pattern}\x20", tick.separator), rf"\x20{pattern}", tick.separator)
+            mark, tidied = _constant(tick.mark), key
+            for old, new in tick.replacements:
+                tidied = _replaced(tidied, f"{_pattern(old)}()", f"$1{new}")  # the empty group allows an empty `new`
             fields[self.answers] = "string", _if(_apply("isNotMissing", key), _apply("concat", mark, tidied, mark))
         optypes = {"string": "categorical", "double": "continuous"}
         return [
@@ -74,8 +75,7 @@ class Field:
 
     def tick_derivation(self, needle: str) -> str:
         answers = tag("FieldRef", field=self.answers)
-        quoted = "".join(sign if sign.isalnum() or sign > "\x7f" else f"\\x{ord(sign):02x}" for sign in needle)
-        found = _apply("matches", answers, _constant(f"(?s)^.*{quoted}.*$"))
+        found = _apply("matches", answers, _constant(f"(?s)^.*{_pattern(needle)}.*$"))
         content = _if(_apply("isNotMissing", answers), _apply("if", found, _constant("yes"), _constant("no")))
         return tag("DerivedField", content, name=self.answers + needle, optype="categorical", dataType="string")
 
@@ -139,6 +139,10 @@ def _among_texts(field: str, texts: Sequence[str]) -> Predicate:
     return compound("or", parts)
 
 
+def _pattern(text: str) -> str:
+    return "".join(sign if sign.isalnum() or sign > "\x7f" else f"\\x{ord(sign):02x}" for sign in text)
+
+
 def _apply(function: str, *arguments: str) -> str:
     return tag("Apply", "".join(arguments), function=function)
 
@@ -160,5 +164,5 @@ def fields_of(choices: Iterable[Choice], target: str) -> dict[str, Field]:
     for choice in choices:
         readers[choice.variable.column].append(choice)
     wanted = (f"{name} {role}" for name in readers for role in ("in lower case", "as a number", "has"))
-    spare = distinct([target, *readers, *wanted])[1 + len(readers) :]
+    spare = distinct(wanted, [target, *readers])
     return {name: Field(readers[name], spare[3 * at : 3 * at + 3]) for at, name in enumerate(readers)}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from chaid.dictionary.value_map import ValueMap
-from chaid.export.choices import ANY_VALUE, NUMERAL, Clause, Test, capitals, comparison, is_long
+from chaid.export.choices import NUMERAL, Clause, Test, capitals, comparison, is_long
 from chaid.export.sql.dialect import Dialect
 
 MOST_IN_LIST = 1000  # Oracle's limit
@@ -82,11 +82,16 @@ class ColumnTests:
         reading = self._read(sql.number if is_exact else sql.fraction or sql.number)
         if map.edges is None:
             return reading
-        readings = [reading, self._formatted_number]
-        if sql.has_digit and not any(ANY_VALUE.search(key) and not NUMERAL.fullmatch(key) for key in map.keys):
-            # Text such as "12 kg" must fail, and not pass for missing.
-            readings.append(self._read(f"CASE WHEN {sql.has_digit} THEN CAST({{text}} AS {sql.double}) END"))
-        return f"COALESCE({', '.join(readings)})"
+        return f"COALESCE({reading}, {self._formatted_number}, {self._refusal})"
+
+    @property
+    def _refusal(self) -> str:
+        """Text such as "12 kg" must fail, as it does in the model, and not pass for missing. A label is no fault."""
+        tests = [self._read(self.sql.has_digit)]
+        if labels := [key for key in self.map.keys if re.search("[0-9]", key) and not NUMERAL.fullmatch(key)]:
+            tests.append(self.sql.untrue.format(ColumnTests(self.name, self.map, self.sql)._among_keys(labels)))
+        failure = self.sql.failure or f"CAST({{text}} AS {self.sql.double})"
+        return f"CASE WHEN {' AND '.join(tests)} THEN {self._read(failure)} END"
 
     @property
     def _formatted_number(self) -> str:
@@ -121,9 +126,8 @@ class ColumnTests:
 
     def _is_ticked(self, needle: str) -> str:
         assert self.map.tick
-        sql, separator = self.sql, self.map.tick.separator
-        mark, before, after = map(sql.text, (separator, f"{separator} ", f" {separator}"))
-        answers = sql.concat.format(mark, f"REPLACE(REPLACE({self._key}, {before}, {mark}), {after}, {mark})", mark)
+        sql, mark = self.sql, self.sql.text(self.map.tick.mark)
+        answers = sql.concatenated([mark, self._replaced(self._key, dict(self.map.tick.replacements)), mark])
         if pattern := self._glob(needle):
             return f"{answers} GLOB {sql.text(f'*{pattern}*')}"
         return _contains(sql, answers, needle)

@@ -41,7 +41,7 @@ class Dialect:
     key: str = "LOWER(TRIM({text}, {blanks}))"
     ascii_lower: str | None = None  # "translate" or "glob": the remedy, where LOWER may know only ASCII
     is_blank: str = "COALESCE({0}, '') = ''"
-    concat: str = "{0} || {1} || {2}"
+    concat: tuple[str, str] = ("({0})", " || ")  # around the list of texts, and between them
     contains: str = "INSTR({0}, {1}) > 0"
 
     # Reading other values
@@ -49,7 +49,8 @@ class Dialect:
     number: str = "TRY_CAST({0} AS DOUBLE)"  # NULL for other text
     fraction: str | None = None  # in place of `number` where digits matter: a 4-byte 0.1 must be the 8-byte 0.1
     is_text: str | None = None  # whether the column's type is, since only the text 1.200 can be a thousand and more
-    has_digit: str | None = None  # where CAST fails on "12 kg", as the model does
+    has_digit: str = "{text} ~ '[0-9]'"
+    failure: str | None = None  # a number that raises an error, where a CAST of "12 kg" does not
     no_number: str = "NULLIF({0}, CAST('NaN' AS DOUBLE)) IS NULL"
     date: str = "CAST({0} AS TIMESTAMP)"
     duration: str = "{0}"  # or a time of day
@@ -70,6 +71,9 @@ class Dialect:
     def read(self, template: str, column: str, is_boolean: bool = False) -> str:
         text = ((is_boolean and self.truth_text) or self.as_text).format(column)
         return template.format(column, text=text, blanks=self.text(BLANKS))
+
+    def concatenated(self, texts: list[str]) -> str:
+        return self.concat[0].format(self.concat[1].join(texts))
 
     def identifier(self, name: str, as_written: bool = True) -> str:
         if self.name_case == "upper" and not as_written and re.fullmatch(r"[A-Za-z_][A-Za-z0-9_$]*", name):

@@ -18,11 +18,13 @@ MYSQL = Dialect(
     as_text="CONVERT(CONCAT({0}) USING utf8mb4)",  # without CONCAT, MariaDB hands a number on as it is
     exact="CAST({text} AS BINARY)",
     key=r"CAST(LOWER(REGEXP_REPLACE({text}, '^[ \t\r\n\\xa0]+|[ \t\r\n\\xa0]+$', '')) AS BINARY)",
-    concat="CONCAT({0}, {1}, {2})",
+    concat=("CONCAT({0})", ", "),
     number=f"IF({{text}} REGEXP {NUMERAL}, CAST({{0}} AS DOUBLE), NULL)",
     # The text of a FLOAT has six digits, which serve if they are within its rounding.
     fraction=f"IF({{text}} REGEXP {NUMERAL},"
     " IF(ABS({text} - {0}) <= ABS({0}) * 6e-8, CAST({text} AS DOUBLE), CAST({0} AS DOUBLE)), NULL)",
+    has_digit="{text} REGEXP '[0-9]'",
+    failure="EXP(710 + LENGTH(CONCAT('Not a number: ', {0})))",  # it overflows, and the error quotes the expression
     no_number="{0} IS NULL",
     date="CAST({0} AS DATETIME(6))",
     duration=HAS_COLON + "TIMESTAMPDIFF(MICROSECOND, '2000-01-01', TIMESTAMP('2000-01-01', {0})) / 1e6"
@@ -76,6 +78,8 @@ _ALL = [
         double="REAL",
         is_text="TYPEOF({0}) = 'text'",
         number=SQLITE_NUMBER,  # any column can hold text, such as the '' of an imported CSV file
+        has_digit="{text} GLOB '*[0-9]*'",
+        failure="JSON_EXTRACT('[]', 'Not a number: ' || {0})",  # the error quotes the faulty path
         no_number="{0} IS NULL",
         # Its date functions round to milliseconds, so the fraction of a second is read apart.
         date="(STRFTIME('%s', SUBSTR({0}, 1, 19) || LTRIM(SUBSTR({0}, 20), '.0123456789')) * 1000000"
@@ -101,7 +105,6 @@ _ALL = [
         number="CASE WHEN {text} ~* '^ *[-+]?([0-9]*[.]?[0-9]+[.]?(e[-+]?[0-9]+)?|inf|infinity) *$'"
         " THEN CAST({text} AS FLOAT8) WHEN {text} IN ('true', 'false') THEN CAST({text} = 'true' AS INT) END",
         is_text="CAST(PG_TYPEOF({0}) AS TEXT) ~ 'text|char'",
-        has_digit="{text} ~ '[0-9]'",
         no_number="{0} IS NULL",
         date="CASE WHEN {text} ~ ':.*[-+Z]' THEN EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMPTZ))"
         " WHEN {text} ~ '[0-9]' THEN EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMP)) END",
@@ -124,12 +127,13 @@ _ALL = [
         exact="({text} + N'|') COLLATE Latin1_General_BIN2",
         exact_end="|",
         key="LOWER(TRIM({blanks} FROM {text})) COLLATE Latin1_General_BIN2",
-        concat="{0} + {1} + {2}",
+        concat=("({0})", " + "),
         contains="CHARINDEX({1}, {0}) > 0",
         double="FLOAT",
         number="IIF({text} = N'', NULL, TRY_CAST({0} AS FLOAT))",
         fraction="CASE WHEN {text} = N'' THEN NULL WHEN TRY_CAST({text} AS REAL) = TRY_CAST({0} AS FLOAT)"
         " THEN TRY_CAST({text} AS FLOAT) ELSE TRY_CAST({0} AS FLOAT) END",
+        has_digit="{text} COLLATE Latin1_General_BIN2 LIKE N'%[0-9]%'",
         no_number="{0} IS NULL",
         date="CAST({0} AS DATETIMEOFFSET(6))",
         duration="CAST({0} AS FLOAT)",
@@ -203,6 +207,7 @@ _ALL = [
         is_blank="{0} IS NULL",  # as is its empty text
         double="BINARY_DOUBLE",
         number="CAST({0} AS BINARY_DOUBLE DEFAULT NULL ON CONVERSION ERROR)",
+        has_digit="REGEXP_LIKE({text}, '[0-9]')",
         no_number="NANVL({0}, NULL) IS NULL",
         spliced="[\0-\x1f\xa0&]",  # SQL*Plus would ask for the value of &name
         splice=r"' || TO_CHAR(UNISTR('\{0:04X}')) || '",

@@ -13,7 +13,7 @@ from chaid.export.outputs import added_columns, comment_lines
 from chaid.export.sql.columns import ColumnTests
 from chaid.export.sql.dialect import Dialect
 from chaid.export.sql.dialects import dialect_named
-from chaid.tree.scored import distinct
+from chaid.io.names import distinct
 from chaid.tree.tree import BaseTree, as_tree
 
 MOST_LEVELS = 7  # SQL Server allows ten nested CASEs, and a test can hold three of its own

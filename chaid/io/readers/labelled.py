@@ -16,8 +16,7 @@ from chaid.io.header import column_names
 from chaid.io.metadata import ColumnMetadata, FileMetadata, ResponseSet
 from chaid.io.options import ReadOptions
 from chaid.io.readers.part import LoadedPart
-from chaid.io.readers.spss import numbers_of, weight_of
-from chaid.io.writers.spss_file import SystemFile
+from chaid.io.sav.system_file import SystemFile
 
 READERS: dict[str, tuple[Any, str]] = {
     "sav": (pyreadstat.read_sav, "SPSS"),
@@ -89,12 +88,13 @@ def _read_sav(file: LocalFile, options: ReadOptions) -> tuple[Any, Any, str | No
     """User-missing values keep their codes. Stata's and SAS's .a to .z are no numbers, and become plain missing."""
     is_large = file.path.stat().st_size > LARGE_BYTES
     data, meta = _read(file, options, user_missing=True, metadataonly=is_large)
-    text = [name for name in meta.column_names if meta.readstat_variable_types[name] == "string"]
-    numeric, system = [name for name in meta.column_names if name not in text], SystemFile(file.path.read_bytes())
+    numeric = [name for name, kind in meta.readstat_variable_types.items() if kind != "string"]
+    text = [name for name, kind in meta.readstat_variable_types.items() if kind == "string"]
+    system = SystemFile(file.path.read_bytes())
     if is_large:  # pyreadstat still checks each case, and decodes the text
         data, _ = _read(file, options, user_missing=True, usecols=text or numeric[:1])
-        data = dict(data.items()) | dict(zip(numeric, numbers_of(system, len(data)), strict=True))
-    return data, meta, weight_of(system, numeric)
+        data = dict(data.items()) | dict(zip(numeric, system.numbers(len(data)), strict=True))
+    return data, meta, system.weight_among(numeric)
 
 
 def _column(meta: Any, name: str, program: str) -> ColumnMetadata:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from chaid.errors import SettingError
 from chaid.io.atomic import whole_file
 from chaid.io.metadata import FileMetadata, RawBatch
+from chaid.io.names import distinct
 from chaid.io.writers.columns import AddedColumn, OutputRows
 from chaid.io.writers.delimited import write_delimited
 from chaid.io.writers.excel import write_excel
@@ -47,7 +48,7 @@ def write_scored(
 
     Gives the new name of each added column whose name the file already had.
     """
-    names = _free_names([column.name for column in added], metadata.names)
+    names = distinct([column.name for column in added], metadata.names)
     columns = [replace(column, name=name) for column, name in zip(added, names, strict=True)]
     rows = OutputRows(metadata, batches, columns, decimal if metadata.format == "csv" else ".", {*text, *names})
     if path == "-":
@@ -69,14 +70,3 @@ def _write_file(path: Path, rows: OutputRows) -> None:
         else:
             with pa.output_stream(draft, compression=compression) as stream:
                 write_delimited(stream, rows, "\t" if suffix == ".tsv" else None)
-
-
-def _free_names(wanted: list[str], present: list[str]) -> list[str]:
-    names, taken = [], {name.casefold() for name in present}
-    for stem in wanted:
-        name, number = stem, 1
-        while name.casefold() in taken:
-            name = f"{stem}_{(number := number + 1)}"
-        names.append(name)
-        taken.add(name.casefold())
-    return names

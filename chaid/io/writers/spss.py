@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from chaid.errors import DataError
 from chaid.io.metadata import ColumnMetadata
+from chaid.io.sav.cases import Block, compressed, number_block, text_block
+from chaid.io.sav.names import variable_names
+from chaid.io.sav.system_file import SystemFile
 from chaid.io.text import is_text
 from chaid.io.writers.columns import OutputRows, plain
-from chaid.io.writers.spss_cases import Block, compressed, number_block, text_block
-from chaid.io.writers.spss_file import SystemFile
-from chaid.io.writers.spss_names import variable_names
 
 TEXT_BYTES = 32_767
 SPSS_EPOCH = np.datetime64("1582-10-14", "us")
