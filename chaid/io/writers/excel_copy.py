@@ -3,15 +3,12 @@
 The sheet's XML is edited as bytes, a row at a time: a parser would take several times as long as reading the workbook.
 """
 
-import math
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from itertools import count
 from pathlib import Path
 from xml.etree import ElementTree
-from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
 
 import numpy as np
@@ -19,8 +16,8 @@ import numpy as np
 from chaid.errors import DataError
 from chaid.io.metadata import FileMetadata
 from chaid.io.writers.columns import AddedColumn
+from chaid.io.writers.excel_cells import cell_xml, escaped
 
-MAX_COLUMNS = 16_384
 _XLSX = b"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
 _XLSM = b"application/vnd.ms-excel.sheet.macroEnabled.main+xml"
 _PLACE = re.compile(rb"""\sr=["']([A-Z]*)(\d+)""")
@@ -103,7 +100,7 @@ class _Sheet:
         if not re.search(rb'\sref="[A-Z]+%d:%s\d' % (self.heading_row, self.last), xml):
             return xml
         ids = [int(found) for found in re.findall(rb'<%stableColumn\b[^>]*?\sid="(\d+)"' % prefix, xml)]
-        names = zip(count(max(ids) + 1), (_text(column.name) for column in self.added))
+        names = zip(count(max(ids) + 1), (escaped(column.name) for column in self.added))
         columns = b"".join(b'<%stableColumn id="%d" name="%s"/>' % (prefix, id, name) for id, name in names)
         xml = xml.replace(closing := b"</%stableColumns>" % prefix, columns + closing)
         xml = re.sub(rb'(tableColumns count=")\d+', rb"\g<1>%d" % (len(ids) + len(self.added)), xml)
@@ -148,32 +145,12 @@ class _Sheet:
 
     def _cells(self, values: Sequence[object]) -> bytes:
         """With a null byte where the row's number goes."""
-        cells = []
-        for letters, value in zip(self.letters, values, strict=True):
-            if isinstance(value, bool):
-                kind, content = b"b", b"<\1v>%d</\1v>" % value
-            elif (
-                isinstance(value, int | float)
-                and math.isfinite(value)
-                and not (isinstance(value, int) and abs(value) >= 1e15)
-            ):
-                kind, content = b"n", b"<\1v>%r</\1v>" % value
-            elif value is not None:
-                text = str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
-                kind, content = b"inlineStr", b'<\1is><\1t xml:space="preserve">%s</\1t></\1is>' % _text(text)
-            else:
-                continue
-            cells.append(b'<\1c r="%s\0" t="%s">%s</\1c>' % (letters, kind, content))
-        return b"".join(cells).replace(b"\1", self.prefix)
+        cells = zip(self.letters, map(cell_xml, values), strict=True)
+        xml = b"".join(b'<c r="%s\0"%s' % (letters, cell) for letters, cell in cells if cell)
+        return re.sub(rb"</?", rb"\g<0>" + self.prefix, xml)
 
 
 def _prefix(xml: bytes, element: bytes) -> bytes:
     """Of the namespace. Excel writes none, and Microsoft's .NET library writes x:."""
     found = re.search(rb"<(\w+:)?%s\b" % element, xml)
     return (found and found[1]) or b""
-
-
-def _text(text: str) -> bytes:
-    """XML cannot hold control characters, so a workbook spells them as _x000D_."""
-    text = re.sub("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)", lambda found: f"_x{ord(found[0]):04X}_", text)
-    return escape(text, {'"': "&quot;", "\n": "&#10;"}).encode()
