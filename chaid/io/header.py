@@ -28,8 +28,7 @@ class Header:
     remarks: list[str] = field(default_factory=list)
     platform: str | None = None
     others: Rows = ()  # the header's further rows, as the file has them
-    # Single choices that have a column for each answer: {question: {column: answer}}.
-    questions: dict[str, dict[str, str]] = field(default_factory=dict)
+    questions: dict[str, dict[str, str]] = field(default_factory=dict)  # as in `FileMetadata`
 
 
 def find_header(rows: Rows, file: str, header_row: int | None = None) -> Header:

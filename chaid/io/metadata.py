@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from chaid.io.header import Header
-from chaid.io.platforms import with_questions
 
 LABELLED_FORMATS = ("sav", "por", "dta", "sas7bdat", "xpt")
 
@@ -51,6 +51,8 @@ class FileMetadata:
     response_sets: list[ResponseSet] = field(default_factory=list)
     documents: list[str] = field(default_factory=list)
     layout: Header | None = None  # where the table starts in a text file or a sheet
+    # Single choices that have a column for each answer: {question: {column: answer}}.
+    questions: dict[str, dict[str, str]] = field(default_factory=dict)
     sheet: str | None = None
     sample: list[list[str]] = field(default_factory=list)  # the text cells of the first rows, which show the locale
     path: Path | None = None  # the first file, or its unpacked copy for as long as the reader is open
@@ -84,5 +86,17 @@ class RawBatch:
     @property
     def cells(self) -> pa.Table:
         """The columns that a model looks up: the file's own, and each question that is spread over several."""
-        layout = self.metadata.layout
-        return with_questions(self.table, layout.questions) if layout else self.table
+        table, present = self.table, set(self.table.column_names)
+        for question, answers in self.metadata.questions.items():
+            if present.issuperset(answers):  # and not joined already
+                table = table.append_column(question, _ticked_answers(table, answers))
+        return table
+
+
+def _ticked_answers(table: pa.Table, answers: dict[str, str]) -> pa.ChunkedArray:
+    """Each row's answer. Where several are ticked, semicolons stand between them."""
+    joined = pa.chunked_array([pa.repeat("", len(table))], pa.string())
+    for name, answer in answers.items():
+        is_ticked = pc.not_equal(pc.utf8_trim_whitespace(table[name].cast(pa.string())), "").fill_null(False)
+        joined = pc.if_else(is_ticked, pc.binary_join_element_wise(joined, answer, ";"), joined)
+    return pc.utf8_slice_codeunits(joined, 1)

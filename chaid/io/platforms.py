@@ -1,4 +1,4 @@
-"""What survey platforms add to an export: columns of their own, previews, and a column for each answer."""
+"""What survey platforms add to an export: columns of their own, and previews."""
 
 import re
 import tomllib
@@ -7,9 +7,6 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
-
-import pyarrow as pa
-import pyarrow.compute as pc
 
 _NOT_WORD = re.compile(r"[\W_]+")
 _LONGEST_NAME = 40  # of a platform's own column
@@ -99,14 +96,3 @@ def marking_columns(labels: Mapping[str, str | None], known: str | None = None) 
     # With its other columns removed, the words still tell, but a Status of 1 could mean anything.
     is_survey = any(map(is_question, labels, labels.values()))
     return {name: words(kind) for name, kind in found.items() if is_survey}
-
-
-def with_questions(table: pa.Table, questions: Mapping[str, Mapping[str, str]]) -> pa.Table:
-    """Append a column for each question that is spread over several, given as {question: {column: answer}}."""
-    for question, answers in questions.items():
-        joined = pa.chunked_array([pa.repeat("", len(table))], pa.string())
-        for name, answer in answers.items():
-            is_ticked = pc.not_equal(pc.utf8_trim_whitespace(table[name].cast(pa.string())), "").fill_null(False)
-            joined = pc.if_else(is_ticked, pc.binary_join_element_wise(joined, answer, ";"), joined)
-        table = table.append_column(question, pc.utf8_slice_codeunits(joined, 1))
-    return table

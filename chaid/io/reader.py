@@ -48,7 +48,6 @@ class Reader:
         self._partitions = {name: values for name, values in partitions.items() if name not in first.names}
         names, header = ([*own, *self._partitions] for own in (first.names, first.header))
         self.metadata = replace(first, names=names, header=header, path=self._file.path, remarks=list(first.remarks))
-        self._questions = first.layout.questions if first.layout else {}
         self._types = self._common_types() if len(self._sources) > 1 and first.format != "csv" else {}
 
     def __enter__(self) -> Self:
@@ -65,7 +64,7 @@ class Reader:
 
     def table(self, columns: Iterable[str] | None = None) -> pa.Table:
         """The rows of data, at once. Text that repeats may be dictionary-encoded."""
-        names = [*self.metadata.names, *self._questions] if columns is None else self._stored(columns)
+        names = [*self.metadata.names, *self.metadata.questions] if columns is None else self._stored(columns)
         table = concatenated([_data(batch, names) for batch in self._batches(names, None, True)])
         if not len(table):
             raise self.no_rows()
@@ -141,7 +140,7 @@ class Reader:
 
     def _stored(self, columns: Iterable[str]) -> list[str]:
         """The file's names for some columns, which may differ in letter case or spacing."""
-        choices = [*self.metadata.names, *self._questions]
+        choices = [*self.metadata.names, *self.metadata.questions]
         known = Names(choices)
         found = {name: known.find(name) for name in as_list(columns)}
         for name in (name for name, stored in found.items() if stored is None):
@@ -158,7 +157,7 @@ class Reader:
                 break
         if metadata.names[0] in left_out:
             self.metadata.remarks[:] = dict.fromkeys([*self.metadata.remarks, *metadata.remarks])
-        question_of = {name: question for question, names in self._questions.items() for name in names}
+        question_of = {name: question for question, names in metadata.questions.items() for name in names}
         names = (question_of.get(name, name) for name in metadata.names if name in question_of or name not in left_out)
         return list(dict.fromkeys(names))
 

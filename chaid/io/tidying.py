@@ -41,7 +41,7 @@ class _Row:
 
     def follows_gap(self) -> bool:
         is_after_skipped = self.at > 0 and not self.is_data[self.at - 1]
-        return is_after_skipped and len(_rows_that_spell(self.table[self.at - 1 : self.at], None)) > 0
+        return is_after_skipped and len(_rows_that_spell(self.table[self.at - 1 : self.at])) > 0
 
     def skip(self) -> None:
         self.is_data[self.at] = False
@@ -83,7 +83,7 @@ def _without_strays(
             is_data &= ~pc.is_in(text, pa.array(sorted(marks[name]))).to_numpy()
         skipped["preview"] += len(table) - int(is_data.sum())
         if metadata.is_sheet and len(metadata.names) > 1:
-            is_data[_rows_that_spell(table, [""] * len(metadata.header))] = False
+            is_data[_rows_that_spell(table)] = False
             if any(metadata.header):
                 repeats = _rows_that_spell(table, metadata.header)
                 skipped["header"] += len(repeats)
@@ -207,7 +207,7 @@ def is_data_column(name: str, heading: str, table: pa.Table, metadata: FileMetad
     return True
 
 
-def _rows_that_spell(table: pa.Table, cells: Sequence[str] | None) -> np.ndarray:
+def _rows_that_spell(table: pa.Table, cells: Sequence[str] = ()) -> np.ndarray:
     """With no cells given, the empty rows."""
     rows = np.arange(len(table))
     for at, cell in enumerate(cells or [""] * table.num_columns):

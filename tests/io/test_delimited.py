@@ -77,6 +77,9 @@ def test_a_long_utf8_file_is_not_misjudged_by_a_letter_cut_in_two(saved):
     [
         ("Łódź Kraków mężczyzna kobieta", "cp1250"),
         ("Plzeň muž žena", "cp1250"),
+        ("Vīrietis Sieviete Rīga Liepāja Daļēji apmierināts Grūti pateikt Pilnībā piekrītu Strādāju", "cp1257"),
+        ("Šiauliai Panevėžys Klaipėda Nežinau Visiškai Aukštasis Iš dalies Mažiau Daugiau Pajamų", "cp1257"),
+        ("臺北 高雄 滿意 男性 女性", "cp950"),
         ("Москва да нет", "cp1251"),
         ("Αθήνα Ναι Όχι", "cp1253"),
         ("İstanbul Kadın Hayır Muğla", "cp1254"),
@@ -231,3 +234,11 @@ def test_ten_thousand_columns(saved):
     frame = read_table(saved("\n".join(map(";".join, rows))))
     assert frame.shape == (2, 10_000)
     assert frame.iloc[1, -2:].tolist() == [2, "b"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_quote_far_down_counts_whatever_the_header_has(saved, end):
+    for header in ['"a","b"', f'"A title{end}on two lines"{end}a,b']:
+        for last, cell in [("x,2", "x"), ('"x,y",2', "x,y")]:
+            frame = read_table(saved(end.join([header, *["word,1"] * 500, last])))
+            assert (len(frame), frame["a"].iloc[-1]) == (501, cell)

@@ -5,9 +5,10 @@ import mmap
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -22,10 +23,11 @@ from chaid.io.readers.part import sheet_metadata
 from chaid.io.readers.rows import BLOCK_BYTES, interleaved, padded, parse, parser_options, ragged_rows, widths
 from chaid.io.text import looks_like_data, may_hold
 
-# Unicode, and what Excel saves as CSV in each locale and on older Macs. Big5 and Baltic would claim Western text.
+# Unicode, and what Excel saves as CSV in each locale and on older Macs.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "mac-roman"]
-ENCODINGS += [f"cp{page}" for page in (874, 932, 949, *range(1250, 1257))]
-LEAST_CONFIDENCE = 0.025  # below this, as for one accent, chardet has no evidence, and the commonest code page is taken
+ENCODINGS += [f"cp{page}" for page in (874, 932, 949, 950, *range(1250, 1258))]
+# chardet takes no prior. With few accents to go on, it reads España as Polish and Très as Baltic, at low confidence.
+LEAST_CONFIDENCE, LEAST_FOR_BALTIC = 0.025, 0.06
 SEPARATORS = "\t;|,"  # where two fit, the earlier is less likely to be part of a value
 NO_SEPARATOR = "\x1f"  # for a file of one column
 HEAD_BYTES = 1 << 20
@@ -56,6 +58,7 @@ class DelimitedPart:
         above, sample = rows[: header.first_data_row], rows[header.first_data_row :][: 2 * HEAD_ROWS]
         self.skip_lines = sum(1 + len(LINE_END.findall("\t".join(row).encode())) for row in above)
         self.schema = pa.schema(dict.fromkeys(header.names, pa.string()))
+        self._is_list = len(header.names) == 1  # then a blank line is a missing value
         lengths = Counter(len(row) for row in sample if row != [""])
         self.width = max(lengths, key=lengths.__getitem__, default=len(header.names))  # of most rows
 
@@ -71,31 +74,43 @@ class DelimitedPart:
             )
 
     def tables(self, names: Sequence[str], rows: int | None, encoded: bool) -> Iterator[pa.Table]:
-        has_rows = False
+        if not self.metadata.sample and self.file.path.stat().st_size < HEAD_BYTES:  # Arrow objects to no rows
+            yield self.schema.empty_table()
+            return
         with self._explained():
-            for table in self._parsed(rows is None, encoded):
-                if self._may_have_swallowed_rows(table):
-                    self._check_quotes()
-                has_rows = True
-                yield table
-        if not has_rows:
+            whole = None if rows else self._whole(encoded)
+            yield from self._batches() if whole is None else [whole]
+
+    def _whole(self, encoded: bool) -> pa.Table | None:
+        """All threads parse a file whose rows are even. None for any other."""
+        columns = zip(*(row for row in self.metadata.sample if len(row) == self.width), strict=True)
+        # A dictionary saves time only where values repeat.
+        types = [REPEATING if encoded and len(set(cells)) <= 0.9 * len(cells) else pa.string() for cells in columns]
+        options = parser_options(self.separator, types or [pa.string()] * self.width, self.skip_lines, self._is_list)
+        options["read_options"].block_size //= 4  # to stay in the processor's cache. Longer rows are read in batches
+        has_quotes = self._has_quotes()
+        if not has_quotes:  # a third quicker
+            options["parse_options"].quote_char = options["parse_options"].newlines_in_values = False
+        try:
+            with pa.OSFile(str(self.file.path)) as stream:
+                table = self._fitted(csv.read_csv(stream, **options))
+        except pa.ArrowInvalid:
+            return None
+        return self._checked(table) if has_quotes else table
+
+    def _batches(self) -> Iterator[pa.Table]:
+        table = None
+        with pa.OSFile(str(self.file.path)) as stream:
+            for table, uneven in parse(stream, self.separator, self.width, self.skip_lines, self._is_list):
+                yield self._checked(self._with_uneven(self._fitted(table), uneven) if uneven else self._fitted(table))
+        if table is None:
             yield self.schema.empty_table()
 
-    def _parsed(self, at_once: bool, encoded: bool) -> Iterator[pa.Table]:
-        if not self.metadata.sample and self.file.path.stat().st_size < HEAD_BYTES:  # Arrow objects to no rows
-            return
-        layout = {"skip_lines": self.skip_lines, "blank_lines": len(self.schema) == 1}
-        if at_once:
-            # All threads parse a file whose rows are even. A dictionary saves time only where values repeat.
-            columns = zip(*(row for row in self.metadata.sample if len(row) == self.width), strict=True)
-            types = [REPEATING if encoded and len(set(c)) <= 0.9 * len(c) else pa.string() for c in columns]
-            with suppress(pa.ArrowInvalid), pa.OSFile(str(self.file.path)) as stream:
-                options = parser_options(self.separator, types or [pa.string()] * self.width, **layout)  # type: ignore[arg-type]
-                yield self._fitted(csv.read_csv(stream, **options))
-                return
-        with pa.OSFile(str(self.file.path)) as stream:
-            for table, uneven in parse(stream, self.separator, self.width, **layout):  # type: ignore[arg-type]
-                yield self._with_uneven(self._fitted(table), uneven) if uneven else self._fitted(table)
+    def _has_quotes(self) -> bool:
+        """Below the header."""
+        with self._bytes() as data:
+            start = max((end.end() for end in islice(LINE_END.finditer(data), self.skip_lines)), default=0)
+            return data.find(b'"', start) >= 0
 
     def _with_uneven(self, table: pa.Table, uneven: list[csv.InvalidRow]) -> pa.Table:
         if any('"' in row.text and LINE_END.search(row.text.encode()) for row in uneven):
@@ -142,10 +157,12 @@ class DelimitedPart:
             start, found = found and found.start(), None
             return "A line" if start is None else f"Line {len(LINE_END.findall(data[: start + 1])) + 1:,}"
 
-    def _may_have_swallowed_rows(self, table: pa.Table) -> bool:
+    def _checked(self, table: pa.Table) -> pa.Table:
         """A quote that is never closed takes the following lines into one cell, and Arrow does not object."""
         chunks = (chunk for column in table.columns for chunk in column.chunks)
-        return any(may_hold(chunk.dictionary if chunk.type == REPEATING else chunk, "\r\n") for chunk in chunks)
+        if any(may_hold(chunk.dictionary if chunk.type == REPEATING else chunk, "\r\n") for chunk in chunks):
+            self._check_quotes()
+        return table
 
     def _check_quotes(self) -> None:
         if self._open_quote:
@@ -224,7 +241,8 @@ def _encoding(file: LocalFile) -> str:
     found = chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise _not_text(file)
-    return codecs.lookup(found["encoding"]).name if found["confidence"] >= LEAST_CONFIDENCE else "cp1252"
+    least = LEAST_FOR_BALTIC if found["encoding"] == "cp1257" else LEAST_CONFIDENCE
+    return codecs.lookup(found["encoding"]).name if found["confidence"] >= least else "cp1252"
 
 
 def _not_text(file: LocalFile) -> DataError:

@@ -44,6 +44,13 @@ class LoadedPart:
 
 
 def sheet_metadata(file_format: str, header: Header, sample: list[list[str]]) -> FileMetadata:
-    columns = {name: ColumnMetadata(label) for name, label in header.labels.items()}
-    names, cells, remarks = list(header.names), list(header.cells), list(header.remarks)
-    return FileMetadata(file_format, names, cells, columns=columns, layout=header, sample=sample, remarks=remarks)
+    return FileMetadata(
+        file_format,
+        list(header.names),
+        list(header.cells),
+        columns={name: ColumnMetadata(label) for name, label in header.labels.items()},
+        layout=header,
+        questions=header.questions,
+        sample=sample,
+        remarks=list(header.remarks),
+    )
