@@ -1,6 +1,6 @@
 """The two forms that every input column is brought to: numbers, or categories with integer codes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, count
 from typing import Self
@@ -20,6 +20,7 @@ class Categories:
     kind: Kind
     declared: bool = False  # the order of the levels is the user's, not that of first appearance
     ordered: bool = False
+    stored: Mapping[Value, Value] | None = None  # the code that a labelled file had for each level
 
     @classmethod
     def of(cls, levels: Sequence[object], codes: np.ndarray, declared: bool = False, ordered: bool = False) -> Self:
@@ -38,7 +39,7 @@ class Categories:
         return len(self.codes)
 
     def take(self, rows: np.ndarray | slice) -> Self:
-        return type(self)(self.levels, self.codes[rows], self.kind, self.declared, self.ordered)
+        return type(self)(self.levels, self.codes[rows], self.kind, self.declared, self.ordered, self.stored)
 
     def categories(self) -> Self:
         return self
@@ -48,7 +49,7 @@ class Categories:
         positions = count()
         codes = self.renumbered([-1 if is_dropped else next(positions) for is_dropped in dropped])
         levels = [level for level, is_dropped in zip(self.levels, dropped, strict=True) if not is_dropped]
-        return type(self)(levels, codes, self.kind, self.declared, self.ordered)
+        return type(self)(levels, codes, self.kind, self.declared, self.ordered, self.stored)
 
     def renumbered(self, positions: Sequence[int], missing: int = -1) -> np.ndarray:
         """Each row's new position, given that of each level."""

@@ -91,7 +91,7 @@ class Dictionary:
             head = f"{entry.column:{width}}  {entry.role or '':9}  {entry.scale or '':10}  {title}"
             lines.append(head.rstrip())
             details = {"levels": _shortened(entry.levels), "missing": _shortened(entry.missing)}
-            details |= {"bins": cell_text(entry.bins), "why": entry.reason}
+            details |= {"labels": cell_text(entry.value_labels), "bins": cell_text(entry.bins), "why": entry.reason}
             indent = " " * (width + 2)
             for name, text in details.items():
                 if text:

@@ -1,5 +1,6 @@
 """One column's row in the data dictionary."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
 from chaid.dictionary.values import Value, plain, written
@@ -27,6 +28,7 @@ class Entry(NamedTuple):
     question: str | None = None  # that it shares with the rest of a battery or response set
     reason: str = ""
     is_inferred: bool = False  # nobody typed it, so a level or a column that other rows lack is no mistake
+    value_labels: Mapping[str, str] | None = None  # what to show in place of some of the levels
 
     def describing(self, variables: list[Variable]) -> "Entry":
         """With the scale, levels, missing codes and bins of the column's variables."""

@@ -24,13 +24,13 @@ from chaid.io.options import ReadOptions
 from chaid.io.reader import Reader
 from chaid.limits import MAX_CATEGORIES
 
-FIELDS = ("role", "scale", "label", "levels", "missing", "bins", "reason", "question", "wording")
+FIELDS = ("role", "scale", "label", "levels", "missing", "bins", "reason", "question", "wording", "value_labels")
 SYNONYMS = {"input": "predictor", "ignore": "excluded", "exclude": "excluded", "none": "excluded", "stratum": "strata"}
 SYNONYMS |= {"scale": "continuous", "numeric": "continuous"}
 CHECK = "check"  # a file's last column, which shows whether a row is still as it was inferred
 NONE = "(none)"  # in a file, where an empty cell would leave the list to be inferred
 LONGEST_CELL = 32_000  # Excel's limit, less a margin
-COLUMN_WIDTHS = (18, 11, 11, 34, 48, 30, 12, 36, 22, 60, 11)
+COLUMN_WIDTHS = (18, 11, 11, 34, 48, 30, 12, 36, 22, 60, 30, 11)
 LINE_POINTS, MOST_LINES = 15, 8
 FORMULA_START = re.compile(r"'*[=+@\t\r]|'*-(?![\d.]+(?: (?:\||to) .*)?$)")
 
@@ -57,6 +57,8 @@ def entry_of(column: str, given: Any) -> Entry:
         raise SettingError(f"The dictionary lists {listed(repeated)} more than once among the levels of {column!r}.")
     if "bins" in fields:
         fields["bins"] = _bins(column, fields["bins"])
+    if "value_labels" in fields:
+        fields["value_labels"] = _value_labels(column, fields["value_labels"]) or None
     return Entry(column, **fields)
 
 
@@ -92,15 +94,35 @@ def _bins(column: str, given: Any) -> int | tuple[Value, ...] | None:
     return int(float(count))
 
 
+def _value_labels(column: str, given: Any) -> dict[str, str]:
+    pairs = given.items() if isinstance(given, Mapping) else [_pair(str(item)) for item in _values(given)]
+    labels = {as_text(value): "" if _is_blank(label) else as_text(label).strip() for value, label in pairs}
+    if not all(labels.values()):
+        raise SettingError(
+            f"The dictionary's value_labels for {column!r} need a label for each value, as in "
+            f"'1 = Male | 2 = Female', but are {given!r}."
+        )
+    return labels
+
+
+def _pair(text: str) -> tuple[str, str]:
+    """Of "1 = Male". A value that holds an equals sign is in quotes."""
+    found = re.fullmatch(r'(?:"((?:[^"]|"")*)"\s*|([^=]*))=(.*)', text, re.DOTALL)
+    return ((found[1] or "").replace('""', '"') or found[2].strip(), found[3]) if found else (text, "")
+
+
+def _quoted(text: str, marks: str) -> str:
+    is_bare = text == text.strip() and text != NONE and not any(map(text.__contains__, marks))
+    return text if is_bare else '"' + text.replace('"', '""') + '"'
+
+
 def cell_text(value: object) -> str:
+    if isinstance(value, Mapping):
+        value = tuple(" = ".join([_quoted(text, '="'), label]) for text, label in value.items())
     if not isinstance(value, tuple):
         return "" if value is None else str(value)
     marks = '|"\n' if len(value) > 1 else '|"\n;,'
-    texts = [str(item) for item in value]
-    return " | ".join(
-        '"' + text.replace('"', '""') + '"' if text != text.strip() or text == NONE or set(text) & set(marks) else text
-        for text in texts
-    )
+    return " | ".join(_quoted(str(item), marks) for item in value)
 
 
 def _row(entry: Entry) -> list[str]:

@@ -1,11 +1,12 @@
 """One view of pandas, Polars, Arrow and NumPy input: named columns, each read only when asked for."""
 
+import json
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +17,11 @@ from chaid.dictionary import survey
 from chaid.dictionary.columns import Categories, Column, Numbers
 from chaid.dictionary.notes import ColumnNotes, notes_of
 from chaid.dictionary.origin import Origin
-from chaid.dictionary.values import Kind
+from chaid.dictionary.values import Kind, Value, plain
 from chaid.errors import DataError, SettingError, listed, unknown
 from chaid.io.names import Names, folded
 
+CODES = "codes "
 POLARS_ONLY = ("Object", "Int128", "UInt128")  # types that Arrow lacks
 
 
@@ -187,7 +189,23 @@ def _categorical_column(data: pd.Categorical) -> Categories:
         levels = levels.__arrow_array__().to_pylist()
     else:  # `tolist` would widen 4-byte floats
         levels = list(np.asarray(levels)) if kind.categories.dtype == np.float32 else kind.categories.tolist()
-    return Categories.of(levels, data.codes, declared=True, ordered=bool(kind.ordered))
+    column = Categories.of(levels, data.codes, declared=True, ordered=bool(kind.ordered))
+    if isinstance(name := kind.categories.name, str) and name.startswith(CODES + "{"):
+        column.stored = _stored_codes(name)
+    return column
+
+
+def codes_name(codes: Iterable[tuple[Value, Value]]) -> str:
+    """A name for a pandas column's categories, which shows each label's code: `codes {"Never": 1, "Often": 2}`.
+
+    So a label that a later wave has retyped is scored by its code, as it is from the file.
+    """
+    return CODES + json.dumps({label: plain(code)[1] for code, label in codes}, ensure_ascii=False)
+
+
+@lru_cache(256)
+def _stored_codes(name: str) -> dict[Value, Value]:
+    return json.loads(name.removeprefix(CODES))
 
 
 def _numpy_column(array: np.ndarray, name: str) -> Column:

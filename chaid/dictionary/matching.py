@@ -1,5 +1,8 @@
 """Give a column the codes of a variable that is known already, by its value map."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from chaid.dictionary import survey
@@ -7,7 +10,7 @@ from chaid.dictionary.bins import bin_codes
 from chaid.dictionary.columns import Categories, Column, Numbers, read_only
 from chaid.dictionary.frames import Frame
 from chaid.dictionary.parsing import NO_VALUE, read_as
-from chaid.dictionary.single_precision import narrowed
+from chaid.dictionary.single_precision import as_decimals, narrowed
 from chaid.dictionary.value_map import match_key
 from chaid.dictionary.values import KIND_NAMES, Kind, Value, converted, parsed, written
 from chaid.dictionary.variable import Variable
@@ -21,12 +24,21 @@ def encode(variable: Variable, frame: Frame) -> np.ndarray:
 
 def encode_column(variable: Variable, column: Column) -> np.ndarray:
     if variable.edges is None:
-        column = column.categories()
+        column = _unwidened(variable, column).categories()
         blank = variable.missing if variable.blank is None else variable.map.blank
         return column.recoded(level_codes(variable, column), variable.missing, blank)
     if isinstance(column, Numbers) and column.values.dtype == np.float32 and _is_plain_number(variable):
         return bin_codes(read_only(column.values.astype(np.float64)), narrowed(variable.edges))
     return bin_codes(as_floats(variable, column), variable.edges)
+
+
+def _unwidened(variable: Variable, column: Column) -> Column:
+    """Where training had 4-byte floats, a double that is exactly one stands for its shortest decimal too."""
+    if not (variable.is_single and isinstance(column, Numbers) and column.values.dtype == np.float64):
+        return column
+    with np.errstate(over="ignore"):
+        narrow = column.values.astype(np.float32)
+    return replace(column, values=np.where(narrow == column.values, as_decimals(narrow), column.values))
 
 
 def _is_plain_number(variable: Variable) -> bool:
@@ -35,9 +47,10 @@ def _is_plain_number(variable: Variable) -> bool:
 
 def as_floats(variable: Variable, column: Column) -> np.ndarray:
     """The column as floats of the variable's kind, with NaN for every form of missing."""
+    column = _unwidened(variable, column)
     if isinstance(column, Numbers) and column.kind == variable.kind and not _is_recoded(variable):
         return read_only(_without_missing(variable, column.floats()))
-    column = column.categories()
+    column = _by_stored_codes(variable, column.categories())
     numbers = np.full(len(column.levels) + 1, np.nan)
     if used := np.flatnonzero(column.used()).tolist():
         numbers[used] = _numbers(variable, [column.levels[at] for at in used], column.kind)
@@ -97,6 +110,7 @@ def _read(variable: Variable, levels: list[Value], kind: Kind) -> list[Value | N
 
 def level_codes(variable: Variable, column: Categories) -> list[int]:
     """The variable's code for each of the column's levels."""
+    column = _by_stored_codes(variable, column)
     known, kind = variable.category_codes, column.kind
     if kind == variable.kind and not variable.tick and None not in (codes := list(map(known.get, column.levels))):
         return codes  # type: ignore[return-value]
@@ -111,6 +125,17 @@ def level_codes(variable: Variable, column: Categories) -> list[int]:
     if used and kind != variable.kind and not variable.tick:
         _check_kind(variable, {column.levels[at]: code for at, code in found.items()}, kind)
     return [value_map.word if (code := found.get(at)) is None else code for at in range(len(column.levels))]
+
+
+def _by_stored_codes(variable: Variable, column: Categories) -> Categories:
+    """A label whose code is known goes where that code went in training, however it is worded now."""
+    if column.stored is None or variable.tick:
+        return column
+    codes: list[Any] = list(map(column.stored.get, column.levels))
+    if variable.kind == "text":
+        return Categories(list(map(variable.by_stored_code.get, codes, column.levels)), column.codes, "text")
+    is_numeric = variable.kind == "number" and all(isinstance(code, int | float) for code in codes)
+    return Categories(codes, column.codes, "number") if is_numeric else column
 
 
 def _check_kind(variable: Variable, codes: dict[Value, int | None], kind: Kind) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import Any, Self, TypedDict
 
 from chaid.dictionary.values import Value
-from chaid.io.names import folded as folded
 
 ATTRIBUTE = "chaid"
 FILE = ""  # the key of notes on the file as a whole; no column that is read has this name
@@ -35,8 +34,10 @@ class ColumnNotes(TypedDict, total=False):
     platform: str  # the survey platform that wrote it
     # Added while learning
     short_label: str
+    value_labels: dict[str, str]
     order: list[Value]  # of the levels
     non_answers: list[Value]
+    is_single: bool  # it holds 4-byte floats
     is_box: bool  # its levels are NO and YES
     blank_is_no: bool
     reason: str  # for its scale

@@ -21,9 +21,9 @@ class Origin:
         return locale_of(cells, self.options.decimal, self.options.day_first, self.metadata.separator)
 
     def notes(self) -> dict[str, ColumnNotes]:
-        """What is known before any cell is read. The file's remarks grow while its rows are."""
+        """What is known before any cell is read."""
         metadata = self.metadata
-        notes: dict[str, ColumnNotes] = {name: {} for name in (*metadata.columns, FILE)}
+        notes: dict[str, ColumnNotes] = {name: {} for name in metadata.columns}
         for name, column in metadata.columns.items():
             if column.label:
                 notes[name]["label"] = column.label
@@ -32,10 +32,17 @@ class Origin:
         for group in metadata.response_sets:
             for name in group.columns:
                 notes.setdefault(name, {})["question"] = group.label or group.name
-        if metadata.remarks:
-            notes[FILE]["remarks"] = list(dict.fromkeys(metadata.remarks))
-        if metadata.weight:
-            notes[FILE]["weight"] = metadata.weight
-        if metadata.layout and metadata.layout.platform:
-            notes[FILE]["platform"] = metadata.layout.platform
+        notes[FILE] = self.file_notes()
         return {name: known for name, known in notes.items() if known}
+
+    def file_notes(self) -> ColumnNotes:
+        """Of the file as a whole. Its remarks grow while its rows are read."""
+        metadata = self.metadata
+        notes: ColumnNotes = {}
+        if metadata.remarks:
+            notes["remarks"] = list(dict.fromkeys(metadata.remarks))
+        if metadata.weight:
+            notes["weight"] = metadata.weight
+        if metadata.layout and metadata.layout.platform:
+            notes["platform"] = metadata.layout.platform
+        return notes

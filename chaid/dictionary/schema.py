@@ -33,6 +33,8 @@ class Schema:
     entries: tuple[Entry, ...] = ()  # of every column; `dictionary` adds what the predictors know
     # Each predictor's weighted share of each code in training, with missing last.
     distributions: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    # The answer that each column stands for, of a question that its file spreads over several.
+    questions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     has_target: bool = True  # False for rows with no outcome, whose target is a stand-in with one class
 
     @cached_property

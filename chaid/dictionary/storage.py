@@ -32,6 +32,7 @@ def variable_json(variable: Variable) -> dict[str, Any]:
         "categories": [json_number(category) for category in variable.categories],
         "bin_edges": list(variable.bin_edges),
         "spellings": dict(variable.spellings),
+        "value_labels": dict(variable.value_labels),
         "codes": [list(pair) for pair in variable.codes],
         "missing_codes": [json_number(code) for code in variable.missing_codes],
         "missing_ranges": [[json_number(end) for end in ends] for ends in variable.missing_ranges],
@@ -43,6 +44,7 @@ def variable_json(variable: Variable) -> dict[str, Any]:
         "spikes": [json_number(spike) for spike in variable.spikes],
         "extent": [json_number(end) for end in variable.extent or ()],
         "is_whole": variable.is_whole,
+        "is_single": variable.is_single,
         **{name: getattr(variable, name) for name in (*TEXT_FIELDS, "ticked")},
     }
     fields: dict[str, Any] = {"name": variable.name, "scale": variable.scale, "kind": variable.kind}
@@ -68,6 +70,7 @@ def read_variable(fields: Mapping[str, Any]) -> Variable:
         tuple(categories),
         tuple(map(float, fields.get("bin_edges", ()))),
         spellings=dict(fields.get("spellings", {})),
+        value_labels={text: str(label) for text, label in dict(fields.get("value_labels", {})).items()},
         codes=tuple((code, category) for code, category in fields.get("codes", ())),
         missing_codes=tuple(fields.get("missing_codes", ())),
         missing_ranges=tuple((float(low), float(high)) for low, high in fields.get("missing_ranges", ())),
@@ -81,6 +84,7 @@ def read_variable(fields: Mapping[str, Any]) -> Variable:
         spikes=tuple(map(float, fields.get("spikes", ()))),
         extent=(low, high) if fields.get("extent") else None,
         is_whole=bool(fields.get("is_whole")),
+        is_single=bool(fields.get("is_single")),
         **texts,
     )
     variable.map  # noqa: B018 - a spelling or a code of no category fails now, and not when a row is scored
@@ -108,6 +112,7 @@ def schema_json(schema: Schema) -> dict[str, Any]:
         "remarks": {name: list(said) for name, said in schema.remarks.items()},
         "entries": [entry_json(entry) for entry in schema.entries],
         "distributions": {name: list(shares) for name, shares in schema.distributions.items()},
+        **({"questions": schema.questions} if schema.questions else {}),
     }
 
 
@@ -131,6 +136,7 @@ def read_schema(fields: Mapping[str, Any], predictors: Sequence[Variable]) -> Sc
         remarks={name: tuple(said) for name, said in fields["remarks"].items()},
         entries=tuple(map(_read_entry, fields["entries"])),
         distributions={name: tuple(map(float, shares)) for name, shares in fields["distributions"].items()},
+        questions={name: dict(columns) for name, columns in dict(fields.get("questions", {})).items()},
     )
 
 

@@ -101,7 +101,7 @@ def category_position(given: object, variable: Variable, role: str) -> int:
     forms: dict[Value | None, int] = {folded(name): position for position, name in enumerate(names)}
     forms |= {folded(text): variable.category_codes[category] for text, category in variable.spellings.items()}
     forms |= {as_text(code): variable.category_codes[label] for code, label in variable.codes}
-    forms |= {name: position for position, name in enumerate(names)}
+    forms |= {name: position for shown in (names, variable.category_texts) for position, name in enumerate(shown)}
     position = forms.get(text, forms.get(folded(text), variable.category_codes.get(parsed(text, variable.kind))))  # type: ignore[arg-type]
     if position is None:
         raise SettingError(unknown(role, given, names))

@@ -33,13 +33,13 @@ class Tick(NamedTuple):
     @property
     def mark(self) -> str:
         """What stands between answers after the replacements. Some engines turn a line break into a space."""
-        return "|" if self.separator == "\n" else self.separator
+        return "|" if self.separator in ("\n", " / ") else self.separator
 
     @property
     def replacements(self) -> list[tuple[str, str]]:
         """Made in a cell in this order, before or after its `match_key` is taken."""
         mark, answers = self.mark, _untypeset("".join([self.answer, *self.others]))
-        breaks = [("\r", ""), ("\n", mark)] if mark != self.separator else []
+        breaks = [("\r", "")] * (self.separator == "\n") + [(self.separator, mark)] * (self.separator != mark)
         typeset = [(sign, typed) for sign, typed in TYPESET.items() if typed in answers]
         return [*breaks, *typeset, (f"{mark} ", mark), (f" {mark}", mark)]
 

@@ -37,6 +37,7 @@ class Variable:
     decimal: str | None = None
     day_first: bool | None = None
     short_label: str | None = None
+    value_labels: Mapping[str, str] = field(default_factory=dict)  # the user's, by a category's text; only for display
     question: str | None = None  # the wording that it shares with the rest of a battery or response set
     non_answers: tuple[Value, ...] = ()  # categories such as "Don't know"
     pooled: bool = False  # the last category is POOLED: every value that is not listed
@@ -49,6 +50,7 @@ class Variable:
     spikes: tuple[float, ...] = ()  # values that stand out, each alone in its bin
     extent: tuple[float, float] | None = None  # the range in training, rounded outwards
     is_whole: bool = False  # training had no fractions
+    is_single: bool = False  # training had 4-byte floats
     # Codes
     size: int = field(init=False, repr=False)
     missing: int = field(init=False, repr=False)
@@ -90,8 +92,19 @@ class Variable:
         return {category: code for code, category in enumerate(self.categories)}
 
     @cached_property
-    def category_names(self) -> tuple[str, ...]:
+    def category_texts(self) -> tuple[str, ...]:
+        """As the data has them."""
         return tuple(written(category, self.kind) for category in self.categories)
+
+    @cached_property
+    def category_names(self) -> tuple[str, ...]:
+        """As readers see them."""
+        return tuple(self.value_labels.get(text, text) for text in self.category_texts)
+
+    @cached_property
+    def by_stored_code(self) -> dict[Value, Value]:
+        """The category of each code that training's file had. That of a missing code is empty."""
+        return dict.fromkeys(self.missing_codes, "") | dict(self.codes)
 
     @cached_property
     def map(self) -> ValueMap:

@@ -8,6 +8,8 @@ import pyreadstat
 import pytest
 
 import chaid
+from chaid.dictionary.frames import as_frame
+from chaid.dictionary.matching import encode
 from tests.dictionary.conftest import HOW_OFTEN, SATISFACTION
 from tests.frames import assert_same_tree
 
@@ -204,3 +206,51 @@ def test_a_model_holds_no_cell_of_a_column_that_was_left_out(answers, saved, tmp
         text = (tmp_path / "model.json").read_text("utf-8").replace("person1@corp.example", "")
         assert "corp.example" not in text
         assert "secret" not in text
+
+
+@pytest.mark.parametrize("separator", ["\n", "\r\n", " / "])
+@pytest.mark.parametrize("words", [["Price", "Low price", "TV/radio"], ["1", "2", "12"]])
+def test_answers_on_lines_or_between_slashes_are_tick_boxes(tmp_path, separator, words):
+    ticks = np.random.default_rng(0).random((300, 3)) < 0.4
+    rows = pd.DataFrame({"why": [separator.join(np.array(words)[row]) for row in ticks], "y": np.arange(300) % 2})
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    for source in (rows, tmp_path / "rows.csv"):
+        boxes = {box.tick.answer: box for box in chaid.grow(source, "y").schema.predictors}
+        assert np.array_equal([encode(boxes[word], as_frame(rows)) for word in words], ticks.T)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["Owner / Manager", "Clerk / Typist", "Nurse"], ["1 / 2", "3 / 4", "1"], ["1 High St\nLeeds", "2 Low Rd\nYork"]],
+)
+def test_a_slash_or_a_line_break_in_an_answer_makes_no_list(cells):
+    assert chaid.describe(pd.DataFrame({"x": cells * 40}))["x"].scale != "multiple"
+
+
+def derived_targets():
+    random = np.random.default_rng(0)
+    rating, spend = random.integers(11, size=500), random.lognormal(4, 1, 500).round(2)
+    often = random.integers(5, size=500)
+    rows = pd.DataFrame({"rating": rating, "spend": spend, "cooks": np.array(HOW_OFTEN)[often], "k": rating + often})
+    yield rows, "rating", np.array(["Detractor", "Passive", "Promoter"])[np.digitize(rating, [7, 9])]
+    yield rows, "rating", rating >= 9
+    yield rows, "spend", np.array(["Tin", "Brass", "Gold"])[np.digitize(spend, [30, 100])]
+    yield rows, "spend", (spend > 100).astype(int)
+    yield rows, "spend", spend.round(-1)
+    yield rows, "cooks", np.where(often > 2, "Keen", "Not keen")
+
+
+@pytest.mark.parametrize(("rows", "source", "target"), list(derived_targets()))
+def test_the_column_that_the_target_was_cut_from_is_left_out(rows, source, target):
+    tree = chaid.grow(rows.assign(kind=target), "kind")
+    assert tree.schema.columns_left_out == {source: "the target is this column recoded"}
+    named = chaid.grow(rows.assign(kind=target), "kind", predictors=list(rows))
+    assert named.nodes[0].split.variable.name == source
+
+
+def test_groups_that_lie_apart_or_nearly_follow_a_cut_are_a_finding():
+    random = np.random.default_rng(0)
+    kind, size = random.integers(2, size=300), random.normal(size=300)
+    rows = pd.DataFrame({"petal": (size / 12 + kind).round(1), "leaf": size + 12 * kind, "species": kind})
+    assert not chaid.grow(rows, "species").schema.columns_left_out
+    assert not chaid.grow(rows.assign(species=size + kind / 4 > 0, leaf=size), "species").schema.columns_left_out

@@ -16,6 +16,7 @@ from chaid.dictionary.files import ModelFrames
 from chaid.dictionary.frames import as_frame
 from chaid.dictionary.matching import as_floats, encode
 from chaid.dictionary.single_precision import as_decimals
+from chaid.dictionary.value_map import Tick
 from chaid.dictionary.variable import Variable
 from chaid.io.options import ReadOptions
 from chaid.io.reader import Reader
@@ -176,3 +177,47 @@ def test_parquet_gives_the_tree_of_its_frame(tmp_path):
         pd.testing.assert_frame_equal(
             chaid.grow(tmp_path / "rows.parquet", "y", weight="w", engine=engine).to_frame(), expected
         )
+
+
+@pytest.mark.parametrize(
+    "retyped",
+    [{4: "Frequently"}, {1: "Often", 4: "Never"}, {8: "DK"}, {2: "Seldom", 6: "More than always"}],
+    ids=["reworded", "swapped", "missing", "added"],
+)
+def test_a_frame_of_a_file_scores_as_its_path(labelled, coded, tmp_path, retyped):
+    labels = LABELS | {"cooks": LABELS["cooks"] | retyped, "price": {0: "No tick", 1: "Tick"}}
+    pyreadstat.write_sav(coded, tmp_path / "next.sav", variable_value_labels=labels)
+    rows = chaid.read_table(tmp_path / "next.sav")
+    rows.attrs = {}
+    for source in (labelled, chaid.read_table(labelled)):
+        tree = chaid.grow(source, "sat")
+        for variable in (*tree.schema.predictors, tree.target.variable):
+            expected = encode(variable, as_frame(coded))
+            assert from_file(variable, tmp_path / "next.sav") == expected.tolist(), variable.name
+            assert np.array_equal(encode(variable, as_frame(rows[::2])), expected[::2]), variable.name
+
+
+def test_a_column_that_the_user_has_recoded_is_scored_as_it_was_learned(labelled):
+    rows = chaid.read_table(labelled)
+    rows["cooks"] = rows["cooks"].cat.rename_categories({"Never": "Always", "Always": "Never"})
+    rows["kids"] = rows["kids"].map({"0": "2", "1": "1", "2": "0"})
+    tree = chaid.grow(rows, "sat")
+    for variable in tree.schema.predictors:
+        assert np.array_equal(encode(variable, as_frame(rows)), encode(variable, as_frame(rows.astype(object))))
+
+
+@pytest.mark.parametrize(
+    ("typed", "typeset"), [("I'd stay", "I’d stay"), ('A "maybe"', "A “maybe”"), ("18-24 o'clock", "18–24 o’clock")]
+)
+def test_typeset_signs_match_typed_ones(typed, typeset):
+    for trained, later in [(typed, typeset), (typeset, typed)]:
+        variable = variable_of([trained, "b", "c"])
+        assert variable.category_names[variable.map.code(later)] == trained
+        assert Tick(";", trained).is_in([f"b; {later}", "b"]) == [True, False]
+
+
+@pytest.mark.parametrize("scale", ["nominal", "continuous"])
+def test_a_widened_float_keeps_its_code(scale):
+    narrow = pd.DataFrame({"x": np.array([0.1, 0.7, 1.3] * 40, np.float32), "y": np.arange(120) % 2})
+    variable = chaid.grow(narrow, "y", scales={"x": scale}).schema.predictors[0]
+    assert encode(variable, as_frame(narrow.to_dict("records")[:3])).tolist() == [0, 1, 2]

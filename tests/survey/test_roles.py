@@ -137,7 +137,7 @@ def test_a_question_that_only_one_class_was_asked(name, answered, is_follow_up):
 def test_an_amount_in_other_units_or_bands_but_not_a_strong_effect():
     rng = np.random.default_rng(0)
     amount, group = rng.lognormal(size=300), rng.integers(3, size=300)
-    assert recodes.recodes_amount(np.log(amount), amount)
-    assert recodes.recodes_amount(np.array([2, 0, 1])[np.digitize(amount, [0.5, 2])], amount)
-    assert not recodes.recodes_amount(amount + rng.normal(0, 0.05, 300), amount)
-    assert not recodes.recodes_amount(group, 100 * group + rng.normal(size=300))
+    assert recodes.is_recode_of(np.log(amount), amount)
+    assert recodes.is_recode_of(np.array([2, 0, 1])[np.digitize(amount, [0.5, 2])], amount)
+    assert not recodes.is_recode_of(amount + rng.normal(0, 0.05, 300), amount)
+    assert not recodes.is_recode_of(group, 100 * group + rng.normal(size=300))

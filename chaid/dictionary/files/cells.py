@@ -97,7 +97,7 @@ def _parser(
             return parser, None
     except DataError as error:
         fault = error
-    if len(cells.values) <= MOST_LISTS and may_hold(cells.values, ",;|"):
+    if len(cells.values) <= MOST_LISTS and may_hold(cells.values, ",;|/\n"):
         texts = pd.Series(cells.counts).groupby(cells.values.to_pylist()).sum().drop("", errors="ignore")
         label = origin.metadata.columns.get(name, ColumnMetadata()).label
         decimal = origin.options.decimal or origin.locale.decimal

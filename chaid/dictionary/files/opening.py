@@ -42,8 +42,7 @@ def open_for_model(
             if attempt is None:
                 raise
             continue
-        layout_of_file = reader.metadata.layout
-        names = Names([*reader.metadata.names, *(layout_of_file.questions if layout_of_file else ())])
+        names = Names([*reader.metadata.names, *(reader.metadata.layout.questions if reader.metadata.layout else ())])
         if all(names.find(name) for name in needed):
             break
     return reader, options

@@ -44,7 +44,7 @@ def model_frame(frame: Frame, variables: Sequence[Variable], missing: Missing = 
         return frame.with_columns({name: without_codes(frame.column(name), {}, codes[name]) for name in codes})
     stored = dict.fromkeys(map(frame.name_of, names))
     cells = pa.table({name: frame.raw(frame.positions[name]) for name in stored or frame.names[:1]})
-    raw = RawBatch(cells, replace(frame.origin.metadata, layout=None))  # its questions are columns already
+    raw = RawBatch(cells, replace(frame.origin.metadata, layout=None))
     frames = ModelFrames(variables, frame.origin.options, lambda: [raw])
     read = frames.frame(raw)
     frames.finish()
@@ -162,15 +162,13 @@ class _FileColumn:
 
     def _by_labels(self, column: Categories) -> Categories:
         """A code that the model knows goes where it went in training. Any other goes by the file's label for it."""
-        stored = dict(self.variable.codes)
-        known = {**dict.fromkeys(self.variable.missing_codes, ""), **self.described.labels, **stored}
+        known = {**self.described.labels, **self.variable.by_stored_code}
         return Categories.of([known.get(level, str(level)) for level in column.levels], column.codes)
 
     def _texts(self, column: Categories) -> Column:
         variable, levels = self.variable, column.used_levels()
-        if (
-            levels and variable.categories and not self.has_fitted
-        ):  # numbers cannot be among categories that are all words
+        # Numbers cannot be among categories that are all words.
+        if levels and variable.categories and not self.has_fitted:
             self.misfit = self.misfit or str(levels[0])
             has_words = any(parsed(str(level), "number") is None for level in levels)
             self.has_fitted = has_words or variable.pooled or bool(variable.codes) or _has_numerals(variable)
@@ -178,7 +176,7 @@ class _FileColumn:
             self.holds_codes = self.origin.metadata.is_sheet and self._numerals_are_codes()
         if not self.holds_codes:
             return column
-        stored = {**dict.fromkeys(variable.missing_codes, ""), **dict(variable.codes)}
+        stored = variable.by_stored_code
         return Categories.of([stored.get(parsed(str(text), "number"), text) for text in column.levels], column.codes)  # type: ignore[arg-type]
 
     def _numerals_are_codes(self) -> bool:
@@ -250,4 +248,4 @@ class _FileColumn:
 
 
 def _has_numerals(variable: Variable) -> bool:
-    return any(parsed(name, "number") is not None for name in variable.category_names)
+    return any(parsed(name, "number") is not None for name in variable.category_texts)

@@ -10,6 +10,7 @@ import pandas as pd
 from chaid.compiled import in_threads
 from chaid.dictionary.columns import Categories, Numbers
 from chaid.dictionary.files.cells import read_column
+from chaid.dictionary.frames import codes_name
 from chaid.dictionary.notes import ATTRIBUTE, FILE, Notes
 from chaid.dictionary.origin import Origin
 from chaid.dictionary.parsing import Parsed
@@ -61,7 +62,9 @@ def read_table(
 
     effort = 10 * len(table) * len(names) if len(table) >= THREADED_ROWS else 0
     parsed = dict(zip(names, in_threads(read, names, effort), strict=True))
-    values = {name: _simplest(_pandas_values(column.values)) for name, column in parsed.items()}
+    values = {
+        name: _simplest(_pandas_values(column.values, column.notes.get("codes", ()))) for name, column in parsed.items()
+    }
     frame = pd.DataFrame(values, index=pd.RangeIndex(len(table)), copy=False)
     known = origin.notes()
     notes = {name: known.get(name, {}) | parsed[name].notes for name in names} | {FILE: known.get(FILE, {})}
@@ -69,13 +72,12 @@ def read_table(
     return frame
 
 
-def _pandas_values(values: Any) -> Any:
+def _pandas_values(values: Any, stored: Iterable[tuple[Value, Value]]) -> Any:
     if isinstance(values, Categories):
         if values.kind == "text" and values.declared and len(set(values.levels)) == len(values.levels):
             make = _shared_type if len(values.levels) <= FEW_LEVELS else _categorical_type
-            return pd.Categorical.from_codes(
-                values.codes, dtype=make(tuple(values.levels), values.ordered), validate=False
-            )
+            dtype = make(tuple(values.levels), values.ordered, tuple(stored))
+            return pd.Categorical.from_codes(values.codes, dtype=dtype, validate=False)
         levels = [native(level, values.kind) for level in values.levels]
         if values.kind == "boolean":
             return pd.array(levels, "boolean").take(values.codes, allow_fill=True)
@@ -93,8 +95,10 @@ def _pandas_values(values: Any) -> Any:
     return values.floats().copy()
 
 
-def _categorical_type(levels: tuple[Value, ...], ordered: bool) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype(pd.Index(levels, dtype=str), ordered)
+def _categorical_type(
+    levels: tuple[Value, ...], ordered: bool, stored: tuple[tuple[Value, Value], ...]
+) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(levels, dtype=str, name=codes_name(stored) if stored else None), ordered)
 
 
 _shared_type = lru_cache(256)(_categorical_type)  # a survey's columns share a few lists, and pandas checks each slowly

@@ -15,16 +15,13 @@ from chaid.dictionary.values import Value, written
 from chaid.dictionary.variable import NO, YES
 from chaid.errors import DataError, SettingError, unknown
 
-SEPARATORS = ";|,"
 MOST_ANSWERS = 200
 
 
 def find_answers(name: str, column: Categories, notes: ColumnNotes, entry: Entry, weights: np.ndarray | None) -> bool:
     """Whether the cells list answers. If so, the notes get the separator and the answers."""
     texts: list[Any] = column.levels if column.kind == "text" else [written(one, column.kind) for one in column.levels]
-    joined = "".join(texts[:2000])
-    may_list = any(mark in joined for mark in SEPARATORS) or (" " in joined and joined.replace(" ", "").isdecimal())
-    if "separator" not in notes and may_list:
+    if "separator" not in notes and survey.separators_in(texts):
         counts = column.counts(weights)
         found = survey.find_answer_list(
             name, notes.get("label"), np.array(texts, object)[counts > 0].tolist(), counts[counts > 0]
@@ -42,8 +39,12 @@ def find_answers(name: str, column: Categories, notes: ColumnNotes, entry: Entry
     return True
 
 
+def _commonest_separator(texts: list[str]) -> str:
+    return max(survey.separators_in(texts), key=lambda mark: sum(mark in text for text in texts), default=";")
+
+
 def _take_given(name: str, texts: list[str], notes: ColumnNotes, entry: Entry) -> None:
-    separator = notes.setdefault("separator", max(SEPARATORS, key=lambda mark: sum(mark in text for text in texts)))
+    separator = notes.setdefault("separator", _commonest_separator(texts))
     parts = Counter(part for text in texts for part in map(str.strip, text.split(separator)) if part)
     found = notes.get("answers") or list({part.lower(): part for part in sorted(parts)}.values())
     notes["answers"] = [str(level) for level in entry.levels] if entry.levels else found

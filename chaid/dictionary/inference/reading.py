@@ -1,5 +1,6 @@
 """Read each column as the dictionary has it: parsed, without missing values, and with its scale, order and labels."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -15,11 +16,12 @@ from chaid.dictionary.frames import Frame, as_column
 from chaid.dictionary.inference.multiple_response import as_box, find_answers
 from chaid.dictionary.inference.request import ColumnRequest
 from chaid.dictionary.inference.roles import Roles
-from chaid.dictionary.inference.scales import as_labels, scaled
+from chaid.dictionary.inference.scales import as_labels, named_levels, scaled
 from chaid.dictionary.missing import range_of, without_codes
 from chaid.dictionary.notes import ColumnNotes
-from chaid.dictionary.values import Value, as_text
+from chaid.dictionary.values import Value, as_text, written
 from chaid.dictionary.variable import NO, YES, scale_of
+from chaid.errors import SettingError, unknown
 from chaid.io.metadata import ColumnMetadata
 from chaid.io.names import folded
 from chaid.io.options import ReadOptions
@@ -44,15 +46,19 @@ class ColumnReader:
     def read(self, name: str, raw: Any, weights: np.ndarray | None = None) -> Column:
         """`weights` are how many rows each value stands for."""
         if self._is_as_typed and name not in self.roles.entries:
-            self.notes[name], self.declared[name] = self.frame.notes.get(name, {}).copy(), None
-            return as_column(raw, name)
+            self.notes[name], self.declared[name] = (notes := self.frame.notes.get(name, {}).copy()), None
+            return _noting_type(as_column(raw, name), notes)
         entry = self.roles.entries.get(name, UNSAID)
         column, notes = self._parsed(name, raw, entry, weights)
         is_target = name == self.roles.jobs.get("target")
         if is_target or name in self._as_predictors or name not in self.roles.jobs.values():
             if is_target and self.roles.is_for_other_target:
                 entry = self._as_target(name, column, notes, entry)
+            if entry.value_labels and isinstance(column, Numbers) and not is_target:
+                entry = _with_categories(name, entry)
             column = self._classified(name, column, notes, entry, is_target, weights)
+            if entry.value_labels:
+                notes["value_labels"] = _value_labels(name, column, notes, entry)
         self.notes[name], self.declared[name] = notes, entry.scale
         return column
 
@@ -100,7 +106,7 @@ class ColumnReader:
             )
             raw, missing = read.values, list(filter(range_of, missing))
             notes |= read.notes
-        return without_codes(as_column(raw, name), notes, missing), notes
+        return without_codes(_noting_type(as_column(raw, name), notes), notes, missing), notes
 
     def _classified(
         self, name: str, column: Column, notes: ColumnNotes, entry: Entry, is_target: bool, weights: np.ndarray | None
@@ -138,6 +144,44 @@ class ColumnReader:
             bins=None,
             levels=entry.levels if "order" in inferred and not inferred.get("is_box") else None,
         )
+
+
+def _noting_type(column: Column, notes: ColumnNotes) -> Column:
+    """The codes that a frame's column shows are those that it will be scored by, so they win over its `attrs`."""
+    if isinstance(column, Numbers):
+        if column.values.dtype == np.float32:
+            notes["is_single"] = True
+    elif column.stored:
+        notes["codes"] = [(code, label) for label, code in column.stored.items()]
+        return Categories(column.levels, column.codes, column.kind, column.declared, column.ordered)
+    return column
+
+
+def _with_categories(name: str, entry: Entry) -> Entry:
+    """Numbers that the user labels are codes."""
+    if entry.scale == "continuous" and not entry.is_inferred:
+        raise SettingError(f"Column {name!r} has value_labels, so make it nominal or ordinal, and not continuous.")
+    if entry.scale in (None, "continuous"):
+        return entry._replace(scale="ordinal" if entry.levels else "nominal", bins=None, reason="as given")
+    return entry
+
+
+def _value_labels(name: str, column: Column, notes: ColumnNotes, entry: Entry) -> dict[str, str]:
+    """The user's labels, by the text of the levels that they name."""
+    given = entry.value_labels or {}
+    if notes.get("scale") == MULTIPLE:
+        column = Categories([*notes["answers"]], np.empty(0, np.int8), "text", declared=True)
+    held, named = named_levels(name, column, notes, [*given])
+    known = {*held, *notes.get("order", ()), *notes.get("missing_codes", ())}
+    listed_too = set(map(as_text, entry.levels or ()))  # as a level that a later wave lacks is
+    for text, level in zip(given, named, strict=True):
+        if level not in known and text not in listed_too:
+            raise SettingError(unknown(f"level (in the value_labels of column {name!r})", text, held))
+    labels = {written(level, column.kind): label for level, label in zip(named, given.values(), strict=True)}
+    shown = Counter(labels.get(text := written(level, column.kind), text) for level in held)
+    if shared := [label for label in labels.values() if shown[label] > 1]:
+        raise SettingError(f"The value_labels of column {name!r} would call two of its levels {shared[0]!r}.")
+    return labels
 
 
 def _described(column: ColumnMetadata | None, entry: Entry) -> ColumnMetadata | None:

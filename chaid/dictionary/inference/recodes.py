@@ -1,5 +1,6 @@
 """Columns that only restate the target, and would be the whole tree. They are judged on a sample of the rows."""
 
+import re
 from collections.abc import Mapping
 from itertools import compress
 
@@ -14,23 +15,28 @@ from chaid.dictionary.survey.words import name_words, phrases
 from chaid.dictionary.variable import NO
 from chaid.io.platforms import is_question
 
-REASON = "it is the target recoded"
+RECODE = "it is the target recoded"
+SOURCE = "the target is this column recoded"
+FOLLOW_UP = "it was asked only after certain answers to the target, so it would restate them"
 LEAST_ROWS = 30
+LEAST_CUT_ROWS = 100  # among fewer, one of many measures may well divide the classes exactly
 LEAST_GROUP = 5  # rows outside the largest category; fewer could agree with the target by chance
-_NEIGHBOURS = 10
-_STRAY_SHARE = 0.01  # who went back and changed their answer
-_ANSWERED_SHARE = 0.7
 FEW_VALUES = 30  # a number with no more is compared with the target as categories are
 MOST_LEVELS = 200
 SCREENED = 32  # rows that are tried first, and rule out most columns
+NEIGHBOURS = 10  # rows on either side of a cut
+WIDEST_GAP = 0.35  # at a cut, as a share of the range of those rows
+STRAY_SHARE = 0.01  # who went back and changed their answer
+ANSWERED_SHARE = 0.7
+SYMBOL = re.compile(r"[a-z]_?\d*|target|label", re.IGNORECASE)
 
 
 class Recodes:
-    """Tells the columns that only restate the target, as it is before any net. No row lacks the target."""
+    """Compares columns with the target as it is before any net. No row lacks the target."""
 
     def __init__(self, name: str, target: Column, notes: ColumnNotes) -> None:
         self.name = name
-        self.is_ordered = isinstance(target, Numbers) or target.ordered or "order" in notes
+        self.is_ordered = _is_ordered(target, notes)
         self.amounts = target.floats() if isinstance(target, Numbers) else None
         self.codes = _ranks(target, notes)
         self.sizes = np.bincount(self.codes)
@@ -38,41 +44,49 @@ class Recodes:
         self.has_few_values = self.codes.max(initial=0) < (MOST_LEVELS if self.amounts is None else FEW_VALUES)
 
     def among(self, columns: Mapping[str, Column], notes: Mapping[str, ColumnNotes]) -> dict[str, LeftOut]:
+        reasons = {}
+        if self.has_few_values:
+            reasons = {name: self._follows_up(name, column, notes[name]) for name, column in columns.items()}
+        elif self.amounts is None:
+            return {}
         comparable = {
             name: column
             for name, column in columns.items()
-            if notes[name].get("scale") != MULTIPLE
-            and (isinstance(column, Numbers) or len(column.levels) <= MOST_LEVELS)
+            if (isinstance(column, Numbers) or len(column.levels) <= MOST_LEVELS)
+            and notes[name].get("scale") != MULTIPLE
         }
-        if not self.has_few_values:
-            reasons = {name: self._by_amounts(column, notes[name]) for name, column in comparable.items()}
-        else:
-            reasons = {name: self._follows_up(name, column, notes[name]) for name, column in columns.items()}
-            for name in self._screened(comparable):
-                reasons[name] = self._by_table(name, columns[name], notes[name]) or reasons[name]
+        for name in self._screened(comparable):
+            reasons[name] = self._reason(name, columns[name], notes[name]) or reasons.get(name)
         return {name: LeftOut(reason) for name, reason in reasons.items() if reason}
 
     def _screened(self, columns: Mapping[str, Column]) -> list[str]:
-        """Those that, in the first rows, fix the target or are fixed by it. All are compared at once, pair by pair."""
-        first = np.empty((len(columns), min(SCREENED, len(self.codes))))
-        for row, column in zip(first, columns.values(), strict=True):
-            row[:] = (
-                column.codes[:SCREENED] if isinstance(column, Categories) else column.take(slice(SCREENED)).floats()
-            )
+        """Those that, in the first rows, fix the target or are fixed by it. All are compared at once."""
+        target = self.codes[:SCREENED]
+        first = np.empty((len(columns), len(target)))
         is_coded = np.array([isinstance(column, Categories) for column in columns.values()], bool)
+        for row, column in zip(first, columns.values(), strict=True):
+            is_categories = isinstance(column, Categories)
+            row[:] = column.codes[:SCREENED] if is_categories else column.take(slice(SCREENED)).floats()  # type: ignore[union-attr]
         first[is_coded[:, None] & (first < 0)] = np.nan
-        left, right, target = first[:, :, None], first[:, None, :], self.codes[:SCREENED]
-        is_same = target[:, None] == target
-        is_free = ((left == right) & ~is_same).any(axis=(1, 2)) & ((left < right) & is_same).any(axis=(1, 2))
-        return list(compress(columns, ~is_free))
+
+        by_target = target.argsort()
+        values, is_tied = first[:, by_target], target[by_target[1:]] == target[by_target[:-1]]
+        is_fixed = ~(((values[:, 1:] < values[:, :-1]) | (values[:, 1:] > values[:, :-1])) & is_tied).any(axis=1)
+
+        classes = target[first.argsort(axis=1)]
+        first.sort(axis=1)
+        changes = (classes[:, 1:] != classes[:, :-1]) & (first[:, 1:] >= first[:, :-1])
+        fixes = ~(changes & (first[:, 1:] == first[:, :-1])).any(axis=1)
+        # A number whose values all differ fixes anything, but it seldom has the classes in runs.
+        has_many = (first[:, 1:] > first[:, :-1]).sum(axis=1) >= FEW_VALUES
+        fixes &= is_coded | ~has_many | (changes.sum(axis=1) < len(self.sizes))
+        return list(compress(columns, is_fixed | fixes))
 
     def _follows_up(self, name: str, column: Column, notes: ColumnNotes) -> str | None:
-        """A question that only those with some of the target's answers were asked."""
-        if isinstance(column, Categories) and (notes.get("non_answers") or notes.get("blank_is_no")):
-            no_answers = [NO] if notes.get("blank_is_no") else notes["non_answers"]
-            unasked: np.ndarray | None = np.array([*(level in no_answers for level in column.levels), True])[
-                column.codes
-            ]
+        no_answers = [NO] if notes.get("blank_is_no") else notes.get("non_answers")
+        unasked: np.ndarray | None
+        if no_answers and isinstance(column, Categories):
+            unasked = np.array([*map(no_answers.__contains__, column.levels), True]).take(column.codes)
         else:
             unasked = missing_rows(column)
         if unasked is None or np.count_nonzero(unasked) < self.fewest_unasked:
@@ -80,22 +94,27 @@ class Recodes:
         answered = np.bincount(self.codes[~unasked], minlength=len(self.sizes))
         return follows_up(name, notes.get("label"), answered, self.sizes)
 
-    def _by_table(self, name: str, column: Column, notes: ColumnNotes) -> str | None:
-        if isinstance(column, Numbers) and np.count_nonzero(~np.isnan(np.unique(column.floats()))) > FEW_VALUES:
-            return None
+    def _reason(self, name: str, column: Column, notes: ColumnNotes) -> str | None:
         codes = _ranks(column, notes)
-        rows, classes = codes.max(initial=0) + 2, len(self.sizes)
-        cells = (codes + 1) * classes + self.codes  # the first row is for missing
-        table = np.bincount(cells, minlength=rows * classes).reshape(rows, classes)[1:]
-        return recodes_target(table, self.is_ordered, name, self.name)
+        values = column.floats() if isinstance(column, Numbers) else np.where(codes < 0, np.nan, codes)
+        reason = None
+        if self.amounts is not None and not self.has_few_values:
+            reason = RECODE if is_recode_of(values, self.amounts) else None
+        elif isinstance(column, Categories) or codes.max(initial=0) < FEW_VALUES:
+            rows, classes = codes.max(initial=0) + 2, len(self.sizes)
+            cells = (codes + 1) * classes + self.codes  # the first row is for missing
+            table = np.bincount(cells, minlength=rows * classes).reshape(rows, classes)[1:]
+            reason = recodes_target(table, self.is_ordered, name, self.name)
+        if reason or not _is_ordered(column, notes):
+            return reason
+        # Columns that are only called x and y are an exercise, whose rule is there to be found.
+        is_exercise = SYMBOL.fullmatch(self.name) and not is_question(name, notes.get("label"))
+        least = LEAST_ROWS if _are_related(name, self.name) else LEAST_CUT_ROWS
+        return SOURCE if not is_exercise and is_recode_of(self.codes, values, least) else None
 
-    def _by_amounts(self, column: Column, notes: ColumnNotes) -> str | None:
-        if self.amounts is None:
-            return None
-        if isinstance(column, Numbers):
-            return recodes_amount(column.floats(), self.amounts)
-        codes = _ranks(column, notes)
-        return recodes_amount(np.where(codes < 0, np.nan, codes), self.amounts)
+
+def _is_ordered(column: Column, notes: ColumnNotes) -> bool:
+    return isinstance(column, Numbers) or column.ordered or "order" in notes
 
 
 def _ranks(column: Column, notes: ColumnNotes) -> np.ndarray:
@@ -127,8 +146,8 @@ def recodes_target(table: np.ndarray, ordered: bool, name: str, target: str) -> 
         is_in_runs = np.count_nonzero(np.diff(filled.argmax(axis=0))) == len(table) - 1
         is_named = not phrases("names", "recoded").isdisjoint(name_words(name))
         if fixes_target or (ordered and is_in_runs) or is_named or _are_related(name, target):
-            return REASON
-    return "the target is this column recoded" if fixes_target and _are_related(name, target) else None
+            return RECODE
+    return SOURCE if fixes_target and _are_related(name, target) else None
 
 
 def follows_up(name: str, label: str | None, answered: np.ndarray, rows: np.ndarray) -> str | None:
@@ -136,12 +155,10 @@ def follows_up(name: str, label: str | None, answered: np.ndarray, rows: np.ndar
 
     `rows` counts each of the target's classes, and `answered` those of them that answered this question.
     """
-    is_asked = answered > _STRAY_SHARE * rows
+    is_asked = answered > STRAY_SHARE * rows
     if min(rows[~is_asked].sum(), answered.sum()) < LEAST_ROWS / 2 or not is_question(name, label):
         return None
-    if answered[is_asked].sum() < _ANSWERED_SHARE * rows[is_asked].sum():
-        return None
-    return "it was asked only after certain answers to the target, so it would restate them"
+    return None if answered[is_asked].sum() < ANSWERED_SHARE * rows[is_asked].sum() else FOLLOW_UP
 
 
 def _are_related(name: str, target: str) -> bool:
@@ -150,26 +167,25 @@ def _are_related(name: str, target: str) -> bool:
     return bool(short) and short in (long[: len(short)], long[-len(short) :])
 
 
-def recodes_amount(values: np.ndarray, target: np.ndarray) -> str | None:
-    """Whether numbers or category codes are a continuous target in other units, or in bands."""
-    present = np.isfinite(values) & np.isfinite(target)
-    if np.count_nonzero(present) < LEAST_ROWS:
-        return None
-    order = np.argsort(target[present], kind="stable")
-    values, target = values[present][order].astype(float), target[present][order].astype(float)
-    steps, gaps = np.diff(values), np.diff(target)
+def is_recode_of(values: np.ndarray, source: np.ndarray, least_rows: int = LEAST_ROWS) -> bool:
+    """Whether numbers or category codes are the source in other units, or in bands."""
+    present = np.isfinite(values) & np.isfinite(source)
+    if np.count_nonzero(present) < least_rows:
+        return False
+    order = np.argsort(source[present], kind="stable")
+    values, source = values[present][order].astype(float), source[present][order].astype(float)
+    steps, gaps = np.diff(values), np.diff(source)
     cuts = np.flatnonzero(steps)
     if not len(cuts) or not gaps[cuts].all():
-        return None
-    is_monotone = (steps >= 0).all() or (steps <= 0).all()
+        return False
+    is_monotone = bool((steps >= 0).all() or (steps <= 0).all())
     if len(cuts) == np.count_nonzero(gaps):
-        return REASON if is_monotone else None
+        return is_monotone
     if len(cuts) + 1 != len(np.unique(values)) or not (is_monotone or 10 * len(cuts) < len(values)):
-        return None
+        return False
     if len(values) - np.diff([0, *(cuts + 1), len(values)]).max() < LEAST_GROUP:
-        return None
-    # Bands are cut where values are as dense as nearby. Groups that lie far apart are a finding.
-    levels = np.unique(target)
-    at = np.searchsorted(levels, target[cuts])
-    around = levels[np.minimum(at + 1 + _NEIGHBOURS, len(levels) - 1)] - levels[np.maximum(at - _NEIGHBOURS, 0)]
-    return REASON if np.median(gaps[cuts] / around) < 0.25 else None
+        return False
+    # Bands are cut at one step of a scale, or where values are as dense as nearby. Groups far apart are a finding.
+    around = source[np.minimum(cuts + 1 + NEIGHBOURS, len(source) - 1)] - source[np.maximum(cuts - NEIGHBOURS, 0)]
+    widest = np.maximum(WIDEST_GAP * around, 1.5 * np.median(gaps[gaps > 0]))
+    return 2 * np.count_nonzero(gaps[cuts] <= widest) >= len(cuts)

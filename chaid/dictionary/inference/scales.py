@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -175,20 +175,26 @@ def _counts(column: Categories, weights: np.ndarray | None) -> Counter[str]:
     return counts
 
 
-def _in_given_order(name: str, column: Column, notes: ColumnNotes, entry: Entry, drops_non_answers: bool) -> Column:
+def named_levels(
+    name: str, column: Column, notes: ColumnNotes, given: Iterable[Value]
+) -> tuple[list[Value], list[Value]]:
+    """The column's levels, and the value that each of the user's stands for: as a level, a spelling or a code."""
     levels = column.categories()
     held = list(dict.fromkeys(levels.levels if levels.declared else levels.used_levels()))
     forms: dict[str, Value] = {as_text(code): label for code, label in notes.get("codes", ()) if column.kind == "text"}
     forms |= notes.get("spellings", {}) | {written(level, column.kind): level for level in held}
     loose = {folded(form): level for form, level in forms.items()}
-    order: list[Value] = []
-    for given in entry.levels or ():
-        kind, value = plain(given)
+    named = []
+    for kind, value in map(plain, given):
         text = written(value, kind)
-        level = forms.get(text, loose.get(folded(text), converted(value, kind, column.kind)))
-        if level is None:
-            raise SettingError(f"{given!r} is listed as a level of {name!r}, which holds {KIND_NAMES[column.kind]}.")
-        order.append(level)
+        if (level := forms.get(text, loose.get(folded(text), converted(value, kind, column.kind)))) is None:
+            raise SettingError(f"{value!r} is listed as a level of {name!r}, which holds {KIND_NAMES[column.kind]}.")
+        named.append(level)
+    return held, named
+
+
+def _in_given_order(name: str, column: Column, notes: ColumnNotes, entry: Entry, drops_non_answers: bool) -> Column:
+    held, order = named_levels(name, column, notes, entry.levels or ())
     if entry.is_inferred and "codes" in notes and _are_retyped(order, held):
         order = held
     known = {*held, *notes.get("missing_codes", ())}

@@ -54,26 +54,33 @@ def answer_variables(name: str, notes: ColumnNotes) -> list[Variable]:
     """An empty cell has no tick."""
     wording, title = notes.get("label") or name, notes.get("short_label") or notes.get("label") or name
     box = Variable(name, "nominal", "text", (NO, YES), question=title, ticked=YES, blank=NO, source=name)
+    labels = {answer: notes.get("value_labels", {}).get(answer, answer) for answer in notes["answers"]}
     return [
         replace(
             box,
             name=f"{name}: {answer}",
-            label=f"{wording} - {answer}",
-            short_label=answer if any(map(str.isalpha, answer)) else f"{title.rstrip('?:. ')}: {answer}",
+            label=f"{wording} - {label}",
+            short_label=label if any(map(str.isalpha, label)) else f"{title.rstrip('?:. ')}: {label}",
             tick=Tick(notes["separator"], answer),
         )
-        for answer in notes["answers"]
+        for answer, label in labels.items()
     ]
 
 
 def any_of(name: str, notes: ColumnNotes, given: list[Any], argument: str) -> Tick:
     """The test for a cell that lists any of the answers that the user names."""
-    answers, chosen = Names(notes["answers"]), []
+    by_label = {label: answer for answer, label in notes.get("value_labels", {}).items()}
+    by_label |= {answer: answer for answer in notes["answers"]}
+    answers, chosen = Names(by_label), []
     for text in map(as_text, given):
         for part in [text] if answers.find(text) else text.split(","):
             if (answer := answers.find(part)) is None:
                 raise SettingError(unknown(f"answer (in {argument}, for column {name!r})", part, notes["answers"]))
-            chosen.append(answer)
+            chosen.append(by_label[answer])
     if not chosen:
         raise SettingError(f"{argument} names none of the answers of {name!r}: {listed(notes['answers'])}.")
     return Tick(notes["separator"], chosen[0], tuple(chosen[1:]))
+
+
+def ticked_labels(tick: Tick, notes: ColumnNotes) -> tuple[str, ...]:
+    return tuple(notes.get("value_labels", {}).get(answer, answer) for answer in (tick.answer, *tick.others))

@@ -15,7 +15,7 @@ from chaid.dictionary.columns import Column, Numbers
 from chaid.dictionary.entry import MULTIPLE, Entry, Role, missing_of
 from chaid.dictionary.frames import Frame
 from chaid.dictionary.inference.exclusions import LeftOut, id_reason, text_role
-from chaid.dictionary.inference.reading import ColumnReader
+from chaid.dictionary.inference.reading import UNSAID, ColumnReader
 from chaid.dictionary.inference.recodes import Recodes
 from chaid.dictionary.inference.request import ColumnRequest, ColumnSettings
 from chaid.dictionary.inference.roles import Roles, names_of
@@ -152,7 +152,7 @@ class Learner:
 
     def bins(self, name: str) -> Any:
         """A predictor's BinRule, or its edges."""
-        given = self.roles.entries[name].bins if name in self.roles.entries else None
+        given = self.roles.entries.get(name, UNSAID).bins
         return given if isinstance(given, tuple) else self.settings.bin_rule(given)
 
     def unbinned(self, name: str, column: Column) -> Variable | None:
@@ -206,7 +206,9 @@ class Learner:
         left_out = {name: result for name, result in results.items() if isinstance(result, LeftOut)}
         used = {name: list(result) for name, result in results.items() if not isinstance(result, LeftOut)}
 
-        on_file = (self.outline.origin.notes() if self.outline.origin else self.outline.notes).get(FILE, {})
+        origin = self.outline.origin
+        on_file = origin.file_notes() if origin else self.outline.notes.get(FILE, {})
+        questions = origin.metadata.layout.questions if origin and origin.metadata.layout else {}
         remarked = [*(jobs[role] for role in ("target", "weight") if role in jobs), *used]
         notes = {FILE: on_file, **{name: self.notes[name] for name in remarked}}
         return Schema(
@@ -225,6 +227,7 @@ class Learner:
             mean_weight if is_weighted else 1.0,
             self.request.reading,
             self._entries(used, roles.left_out | left_out),
+            questions={name: questions[name] for name in used if name in questions},
             has_target=target is not NO_TARGET,
         )
 
@@ -265,5 +268,6 @@ class Learner:
             )
             reason = notes.get("reason") or order
         label, wording = notes.get("short_label") or notes.get("label") or name, notes.get("label")
-        bins = self.roles.entries[name].bins if name in self.roles.entries else None
-        return Entry(name, role, None, label, None, None, bins, wording, notes.get("question"), reason, True)
+        given, question = self.roles.entries.get(name, UNSAID), notes.get("question")
+        labels = notes.get("value_labels")
+        return Entry(name, role, None, label, None, None, given.bins, wording, question, reason, True, labels)

@@ -9,7 +9,7 @@ from chaid.dictionary import survey
 from chaid.dictionary.columns import Column
 from chaid.dictionary.entry import MULTIPLE
 from chaid.dictionary.inference.request import NetChoice
-from chaid.dictionary.learning.answers import answers_of, any_of, positions_of
+from chaid.dictionary.learning.answers import answers_of, any_of, positions_of, ticked_labels
 from chaid.dictionary.learning.targets import cost_matrix
 from chaid.dictionary.learning.variables import described
 from chaid.dictionary.notes import ColumnNotes
@@ -32,8 +32,8 @@ def net_target(name: str, column: Column, notes: ColumnNotes, net: NetChoice, sc
         raise SettingError(f"scores are for an ordinal target, but {name!r} is taken as a net.")
     if notes.get("scale") == MULTIPLE:
         tick = any_of(name, notes, as_list(net), "net")
-        variable = replace(described(name, "nominal", "text", notes), tick=tick)
-        return _two_classes(variable, Net("Net", (tick.answer, *tick.others)), costs)
+        variable = replace(described(name, "nominal", "text", notes), tick=tick, value_labels={})
+        return _two_classes(variable, Net("Net", ticked_labels(tick, notes)), costs)
     answers = answers_of(name, column, notes)
     if answers.size > MOST_ANSWERS:
         raise SettingError(f"A net is for a question with a list of answers, but {name!r} has {answers.size:,} values.")
@@ -71,13 +71,13 @@ def _two_classes(variable: Variable, net: Net, costs: Any) -> Target:
 
 def top_of(variable: Variable) -> int | None:
     """The position of the highest category by its meaning, if the categories are a known scale."""
-    order = survey.find_order(variable.category_names, coded=True)
-    return variable.category_names.index(order.levels[-1]) if order else None
+    order = survey.find_order(variable.category_texts, coded=True)
+    return variable.category_texts.index(order.levels[-1]) if order else None
 
 
 def _low_to_high(answers: Variable, column: Column, notes: ColumnNotes) -> list[int]:
     """By meaning, since many files code the best answer as 1."""
-    names = answers.category_names
+    names = answers.category_texts
     is_ordered = answers.kind != "text" or scale_of(column, notes) != "nominal"
     order = (
         survey.find_order(names, is_ordered or "codes" in notes or "order" in notes) if answers.kind == "text" else None
@@ -100,17 +100,19 @@ def _recoded(answers: Variable, results: Sequence[Value], rest: Value | None = N
     if answers.kind == "number":
         codes |= result_of
     else:
-        spellings |= dict(zip(answers.category_names, results, strict=True))
+        spellings |= dict(zip(answers.category_texts, results, strict=True))
     whole = [code for code in codes if isinstance(code, int)]
     if rest is not None and answers.kind == "number" and whole and max(whole) <= MOST_ANSWERS:
         points = (point for point in range(max(whole)) if answers.map.value_code(point) == answers.unseen)
         codes |= dict.fromkeys(points, rest)  # the points of the scale that nobody chose this time
-    return replace(answers, kind="text", spellings=spellings, codes=tuple(codes.items()), non_answers=())
+    return replace(
+        answers, kind="text", spellings=spellings, codes=tuple(codes.items()), non_answers=(), value_labels={}
+    )
 
 
 def _nps(answers: Variable) -> Variable:
     """Its points are the numbers in the labels, else the places on a scale of eleven, else the codes."""
-    names, code_of = answers.category_names, {level: code for code, level in answers.codes}
+    names, code_of = answers.category_texts, {level: code for code, level in answers.codes}
     order = survey.find_order(names, bool(code_of)) if answers.kind == "text" else None
     points: list[Value | None]
     if order and order.points and not order.non_answers and max(order.points) <= 10:

@@ -32,8 +32,10 @@ def described(name: str, scale: Scale, kind: Kind, notes: ColumnNotes, levels: S
         decimal=notes.get("decimal"),
         day_first=notes.get("day_first"),
         short_label=notes.get("short_label"),
+        value_labels=notes.get("value_labels", {}),
         question=notes.get("question"),
         non_answers=tuple(filter(known.__contains__, notes.get("non_answers", ()))),
+        is_single="is_single" in notes,
         ticked=YES if notes.get("is_box") else None,
         blank=NO if notes.get("blank_is_no") else None,
     )

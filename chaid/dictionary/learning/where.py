@@ -12,7 +12,14 @@ from chaid.dictionary.columns import Column
 from chaid.dictionary.entry import MULTIPLE
 from chaid.dictionary.frames import Frame
 from chaid.dictionary.inference.request import Where
-from chaid.dictionary.learning.answers import answer_variables, answers_of, any_of, find_answer, positions_of
+from chaid.dictionary.learning.answers import (
+    answer_variables,
+    answers_of,
+    any_of,
+    find_answer,
+    positions_of,
+    ticked_labels,
+)
 from chaid.dictionary.learning.variables import continuous_variable, described
 from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.selection import Filter
@@ -70,8 +77,8 @@ def _typed(text: Any, frame: Frame) -> Criterion:
 def filter_of(criterion: Criterion, column: Column, notes: ColumnNotes) -> Filter:
     """The column has all the rows. A missing value meets no criterion, unless None is asked for."""
     name, sign, value = criterion
-    is_list = notes.get("scale") == MULTIPLE
-    answers = answers_of(name, column, notes) if column.kind in ("text", "boolean") and not is_list else None
+    is_list, is_worded = notes.get("scale") == MULTIPLE, column.kind in ("text", "boolean") or "value_labels" in notes
+    answers = answers_of(name, column, notes) if is_worded and not is_list else None
     if sign is None:  # an answer such as "<25" is no comparison
         found = None if answers and find_answer(answers, value) is not None else SIGN.match(value)
         sign, value = (SPELLINGS.get(found[1], found[1]), value[found.end() :]) if found else ("=", value)
@@ -154,7 +161,7 @@ def _ticked(name: str, notes: ColumnNotes, sign: str, value: Any) -> Filter:
     if sign in COMPARISONS:
         raise SettingError(f"Column {name!r} lists several answers in a cell, so where cannot compare it.")
     tick, box = any_of(name, notes, as_list(value), "where"), answer_variables(name, notes)[0]
-    text = _worded(box.question or name, [tick.answer, *tick.others], sign == "!=")
+    text = _worded(box.question or name, [*ticked_labels(tick, notes)], sign == "!=")
     return Filter(replace(box, name=name, tick=tick), (sign == "!=", sign == "=", False, False), text)
 
 

@@ -11,11 +11,11 @@ import numpy as np
 from chaid.dictionary.survey.non_answers import is_non_answer
 from chaid.dictionary.survey.words import pattern
 
-SEPARATORS = ";|,"  # a comma comes last, since answers hold commas more often than the others
+SEPARATORS = ("\n", ";", "|", ",", " / ")  # those that answers themselves often hold come last
 MOST_ANSWERS = 100
 _MOST_CELLS = 2000  # distinct ones that are looked at
 _LONGEST = 4000  # characters in a list of answers
-_CODES = re.compile(r"\s*\d{1,4}(\s*[;|,]\s*\d{1,4})*[;|]?\s*")
+_CODES = re.compile(r"\s*\d{1,4}((\s*[;|,]\s*| *\r?\n *| / )\d{1,4})*[;|]?\s*")
 _THOUSANDS = re.compile(r"\s*\d{1,3}(,\d{3})*\s*")
 _LOWER_CASE = re.compile(r"[a-z]+\.?( |$)")  # and not "iPhone" or "example.org"
 _NEARLY_ALL = 0.95
@@ -30,21 +30,28 @@ class AnswerList:
     answers: tuple[str, ...]  # codes in rising order, or words with the commonest first
 
 
+def separators_in(texts: Sequence[str]) -> list[str]:
+    """Those that may stand between answers. A space may only between codes, as in ODK's "1 3"."""
+    joined = "".join(texts[:_MOST_CELLS])
+    is_spaced = " " in joined and joined.replace(" ", "").isdecimal()
+    return [" "] if is_spaced else [separator for separator in SEPARATORS if separator in joined]
+
+
 def find_answer_list(
     name: str, label: str | None, texts: Sequence[str], counts: np.ndarray, decimal: str | None = None
 ) -> AnswerList | None:
     """The answers that a column's cells list, if they do. `decimal` is the mark that the rest of the file uses."""
-    joined = "".join(texts[:_MOST_CELLS])
-    separators = [separator for separator in SEPARATORS if separator in joined]
-    if not separators or len(texts) < 2:
-        return _spaced_codes(texts) if joined.replace(" ", "").isdecimal() else None
+    if len(texts) < 2 or not (separators := separators_in(texts)):
+        return None
+    if separators == [" "]:
+        return _codes(list(texts[:_MOST_CELLS]), " ", False, None)
     commonest = np.argsort(-counts, kind="stable")[:_MOST_CELLS].tolist()
     rows = {texts[at]: int(counts[at]) for at in commonest if texts[at].strip() and len(texts[at]) < _LONGEST}
     is_asked = any(text and pattern("many_answers").search(text) for text in (name, label))
     if all(_CODES.fullmatch(text) or is_non_answer(text) for text in rows):
         return _codes([text for text in rows if _CODES.fullmatch(text)], separators[0], is_asked, decimal)
-    # Under a wrong separator, every combination of answers looks like an answer.
-    found = filter(None, (_words(rows, separator, is_asked) for separator in separators))
+    # Under a wrong separator, every combination of answers looks like an answer. "TV / Radio" may be one in any list.
+    found = filter(None, (_words(rows, separator, is_asked and separator != " / ") for separator in separators))
     return min(found, key=lambda boxes: len(boxes.answers), default=None)
 
 
@@ -56,18 +63,13 @@ def _codes(texts: list[str], separator: str, is_asked: bool, decimal: str | None
         return None
     if any(len(set(cell)) < len(cell) for cell in lists) or _are_rankings(cells):
         return None
+    # Unlike the parts of a telephone number, a date or a fraction, most codes also occur alone.
+    alone = {cell[0] for cell in cells if len(cell) == 1}
+    if " " in separator and (2 * len(alone) <= len(codes) or max(map(len, codes)) > 2):
+        return None
     if separator == "," and not is_asked and _may_be_numbers(texts, cells, decimal):
         return None
     return AnswerList(separator, tuple(sorted(codes, key=lambda code: (int(code), code))))
-
-
-def _spaced_codes(texts: Sequence[str]) -> AnswerList | None:
-    """Such as "1 3", as ODK writes them. Unlike the parts of a telephone number, most codes also occur alone."""
-    cells = [text.split() for text in texts[:_MOST_CELLS]]
-    codes, alone = {code for cell in cells for code in cell}, {cell[0] for cell in cells if len(cell) == 1}
-    if 2 * len(alone) <= len(codes) or max(map(len, codes)) > 2:
-        return None
-    return _codes(list(texts[:_MOST_CELLS]), " ", False, None)
 
 
 def _may_be_numbers(texts: list[str], cells: list[list[str]], decimal: str | None) -> bool:
