@@ -27,7 +27,7 @@ class Batches(Protocol):
         ...
 
     def stored(self) -> "Batches":
-        """The same batches, worked out once and held on disk for as long as the result is in use."""
+        """The same batches, worked out by the first pass and held on disk for as long as the result is in use."""
         ...
 
     def fold(

@@ -1,11 +1,10 @@
 """How large batches may be, and how many may be at work, within a memory limit."""
 
-import math
 import re
 from dataclasses import dataclass
 from typing import Self
 
-from chaid.compiled import thread_count
+from chaid.compiled.threads import most_threads
 from chaid.errors import SettingError
 
 DEFAULT_LIMIT = 2 * 10**9
@@ -36,7 +35,7 @@ class Budget:
 
     @property
     def threads(self) -> int:
-        return min(thread_count(math.pow(2, 60)), MOST_THREADS)
+        return min(most_threads(), MOST_THREADS)
 
     def rows(self, columns: int, most_cells: int = BATCH_CELLS) -> int:
         """The rows in a batch. Each thread holds one, and two more are being read or are waiting."""

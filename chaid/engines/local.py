@@ -5,10 +5,12 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Any, Self
 
 from chaid.engines.batches import Summary, no_rows
-from chaid.engines.spool import Spool, packed, unpacked
+from chaid.engines.packing import packed, unpacked
+from chaid.engines.spool import Spool
 
 Step = Callable[[Any], Any]
 
@@ -20,16 +22,13 @@ class LocalBatches:
     threads: int
     check: Callable[[], None] = lambda: None  # raises if the source has changed
     steps: tuple[Step, ...] = ()
+    store: "_Store | None" = None  # where the batches come from, in place of `read`
 
     def map(self, change: Step) -> Self:
         return replace(self, steps=(*self.steps, change))
 
     def stored(self) -> Self:
-        spool = Spool()
-        with closing(self.map(packed)._results(None)) as results:
-            for batch in results:
-                spool.append(batch)
-        return replace(self, read=lambda _: iter(spool), steps=(unpacked,))
+        return replace(self, steps=(), store=_Store(self))
 
     def fold(
         self,
@@ -46,6 +45,9 @@ class LocalBatches:
         return total
 
     def _results(self, columns: Sequence[str] | None) -> Generator[Any]:
+        if self.store is not None:
+            yield from self.store.results(self.steps)
+            return
         self.check()
         try:
             yield from (result for result in self._in_order(self.read(columns)) if result is not None)
@@ -69,6 +71,31 @@ class LocalBatches:
             pool.shutdown(cancel_futures=True)
             if isinstance(batches, Generator):
                 batches.close()
+
+
+class _Store:
+    """The first pass that asks for the batches stores them as they go by, and later ones read them back."""
+
+    def __init__(self, batches: LocalBatches) -> None:
+        self._batches, self._is_filled, self._lock = batches, False, Lock()
+
+    def results(self, steps: tuple[Step, ...]) -> Generator[Any]:
+        with self._lock:
+            if not self._is_filled:
+                yield from self._filling(steps)
+                return
+        yield from replace(self._batches, steps=(*self._batches.steps, *steps))._results(None)
+
+    def _filling(self, steps: tuple[Step, ...]) -> Generator[Any]:
+        spool, extents = Spool(), []
+        both = self._batches.map(lambda batch: (spool.write(packed(batch)), through(steps, batch)))
+        with closing(both._results(None)) as results:
+            for extent, result in results:
+                extents.append(extent)
+                if result is not None:
+                    yield result
+        self._batches = replace(both, read=lambda _: iter(extents), steps=(spool.read, unpacked), store=None)
+        self._is_filled = True
 
 
 def through(steps: Sequence[Step], batch: Any) -> Any:

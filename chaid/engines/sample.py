@@ -56,10 +56,11 @@ def restream(source: BatchedSource, schema: Schema, learner: Learner) -> "Stream
         weight=None if cases.largest_weight is None else schema.weight,
         weight_scale=(cases.largest_weight or 1) * totals.mean_weight,
     )
-    coding = Coding(cases, schema, schema.predictors)
-    if from_file and coding.stored:  # a column of another kind shows once all its rows are coded
+    sample = StreamedSample(schema, Coding(cases, schema, schema.predictors), totals.mean_weight, learner)
+    if from_file:
+        sample.tables(Routes(1), [0], [])  # a column of another kind shows once all its rows are coded
         from_file.finish()
-    return StreamedSample(schema, coding, totals.mean_weight, learner)
+    return sample
 
 
 def _without_missing(variables: Sequence[Variable], options: ReadOptions, table: pa.Table) -> Frame:

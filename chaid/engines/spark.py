@@ -1,7 +1,6 @@
 """A Spark DataFrame as a source. Executors read it once, store compact batches, and send back only summaries."""
 
 import math
-import pickle
 import threading
 import weakref
 from collections import Counter
@@ -24,7 +23,8 @@ from chaid.engines.batches import Batch, Batches, Summary, changed, compact, no_
 from chaid.engines.budget import Budget
 from chaid.engines.hashing import digest_of
 from chaid.engines.local import Step, through
-from chaid.engines.spark_columns import Packing
+from chaid.engines.packing import packed, unpacked
+from chaid.engines.spark_columns import Joining
 from chaid.errors import ChaidError, DataError, SettingError
 from chaid.io.joining import concatenated, regrouped
 
@@ -62,9 +62,9 @@ class SparkSource:
 
     def load(self, names: Sequence[str]) -> Batches:
         with _running():
-            packing = Packing.of(self.rows, names)
-            pack = partial(_pack, packing, self.budget.rows(len(names), BATCH_CELLS))
-            batches = SparkBatches(_Stored(packing.select(self.rows).mapInArrow(pack, SCHEMA)))
+            joining = Joining.of(self.rows, names)
+            to_batches = partial(_batches, joining, self.budget.rows(len(names), BATCH_CELLS))
+            batches = SparkBatches(_Stored(joining.select(self.rows).mapInArrow(to_batches, SCHEMA)))
         sizes = batches.fold(lambda batch: Counter({batch.start // PARTITION_ROWS: len(batch.table)}), iadd)
         starts = dict(zip(sorted(sizes), accumulate((sizes[part] for part in sorted(sizes)), initial=0), strict=False))
         return batches.map(partial(_placed, starts))
@@ -118,7 +118,7 @@ class SparkBatches:
                 groups = summaries.repartition(math.isqrt(first.partitions), "part").sortWithinPartitions("part")
                 summaries = groups.mapInArrow(partial(_fold, (), merge), SCHEMA)
             rows = sorted(summaries.collect(), key=lambda row: row.part)
-        total = _merged((Record(row.part, _unsigned(row.digest), pickle.loads(row.item)) for row in rows), merge)
+        total = _merged((Record(row.part, _unsigned(row.digest), unpacked(row.item)) for row in rows), merge)
         if first.digest is None:
             first.digest, first.partitions = total.digest, len(rows)
         elif total.digest[0] != first.digest[0]:
@@ -158,12 +158,12 @@ def _release(frame: Any) -> None:
 # The rest runs on the executors.
 
 
-def _pack(packing: Packing, rows: int, given: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _batches(joining: Joining, rows: int, given: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     given = filter(len, given)
     if (first := next(given, None)) is None:
         return
     part = first.column(0)[0].as_py()
-    tables = regrouped(map(packing.table, chain([first], given)), rows)
+    tables = regrouped(map(joining.table, chain([first], given)), rows)
     for batch in map(compact, numbered(tables, part * PARTITION_ROWS)):
         yield _written(Record(part, digest_of(batch), batch))
 
@@ -179,7 +179,7 @@ def _fold(steps: Sequence[Step], merge: Any, given: Iterable[pa.RecordBatch]) ->
 def _records(steps: Sequence[Step], given: Iterable[pa.RecordBatch]) -> Iterator[Record]:
     for batch in given:
         for part, digest, data in zip(*batch.columns, strict=True):
-            item = pickle.loads(data.as_buffer())
+            item = unpacked(data.as_buffer())
             try:
                 item = item if isinstance(item, ChaidError) else through(steps, item)
             except ChaidError as error:  # raised here, it would fail the task over and over, and lose its class
@@ -199,7 +199,7 @@ def _merged(records: Iterable[Record], merge: Any) -> Record:
 
 
 def _written(record: Record) -> pa.RecordBatch:
-    data = pa.array([pickle.dumps(record.item, protocol=5)], pa.binary())
+    data = pa.array([packed(record.item).tobytes()], pa.binary())
     return pa.record_batch(
         [pa.array([record.part]), pa.array([record.digest.view(np.int64)]), data], list(Record._fields)
     )

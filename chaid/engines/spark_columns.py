@@ -16,7 +16,7 @@ from pyspark.sql.types import StringType
 END, NULL = b"\xff", b"\xfe"
 
 
-class Packing(NamedTuple):
+class Joining(NamedTuple):
     text: list[str]
     others: list[str]
 
