@@ -18,7 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chaid.errors import DataError
-from chaid.io.atomic import write_cell_text
+from chaid.io.workbooks import write_cell_text
 from chaid.io.writers.columns import OutputRows, plain
 from chaid.io.writers.excel_cells import LARGEST_WHOLE, cell_xml
 from chaid.io.writers.excel_copy import copy_with_columns, is_xlsx
