@@ -20,4 +20,8 @@ def run(data: str | None, source: str | None, port: int, browser: bool, reading:
     console.tell("Your work is saved as you go. Press Ctrl-C here to end it.")
     if browser:  # a text-mode browser would not return until it is closed
         threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-    server.run()
+    try:
+        server.run()
+    finally:
+        if session.save_error:
+            console.tell(f"Your last changes are not saved. {session.save_error}")

@@ -1,18 +1,14 @@
-"""The dictionary, as the data screen shows it, and corrections to it before there is a tree."""
+"""The dictionary, as the data screen shows it."""
 
-from dataclasses import replace
 from typing import Any
 
-from chaid.errors import SettingError
 from chaid.gui.messages import in_page_terms
-from chaid.gui.session import Request, only
+from chaid.gui.session import Request
 from chaid.presentation.formats import share_text
-from chaid.sources import describe
 
 
 def columns(request: Request) -> list[dict[str, Any]]:
-    work = request.work
-    dictionary = work.study.dictionary if work.dictionary is None else work.dictionary
+    dictionary = request.work.current.dictionary
     return [
         {
             "name": entry.column,
@@ -21,6 +17,7 @@ def columns(request: Request) -> list[dict[str, Any]]:
             "role": entry.role,
             "scale": entry.scale,
             "levels": list(map(str, entry.levels or ())),
+            "value_labels": list(dict(getattr(entry, "value_labels", None) or {}).items()),
             "missing": list(map(str, entry.missing or ())),
             "reason": in_page_terms(entry.reason, request.session.folder.root),
             "distribution": [
@@ -30,16 +27,3 @@ def columns(request: Request) -> list[dict[str, Any]]:
         }
         for entry in dictionary
     ]
-
-
-def correct(request: Request, column: str, change: dict[str, Any]) -> bool:
-    """No tree may grow until a column is put right, so this cannot wait for a study to change."""
-    work = request.work
-    if work.dictionary is None:
-        raise SettingError("Open a data file first.")
-    request.say("Reading the columns again")
-    entry = work.corrections.get(column, {}) | only(change, ("role", "scale", "label", "levels", "missing"))
-    corrections = work.corrections | {column: entry}
-    dictionary = describe(work.source, dictionary=corrections, **work.reading)
-    request.session.commit(request, replace(work, dictionary=dictionary, corrections=corrections))
-    return True

@@ -1,12 +1,16 @@
 """Write reports, diagrams, scoring code and scored files into the folder, and test the tree on another wave."""
 
 from base64 import b64encode
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from chaid.deliverables import Deliverables
 from chaid.errors import DataError, SettingError, unknown
 from chaid.export.sql.dialects import DIALECTS
+from chaid.gui.folder import stem_of
 from chaid.gui.session import CancelledError, Request
 from chaid.limits import MAX_REQUEST_BYTES
 from chaid.presentation.nodes import TreeDescription
@@ -38,49 +42,48 @@ def deliverables(request: Request) -> dict[str, Any]:
 def deliver(
     request: Request, suffix: str, title: str | None, template: str | None, table: str | None, dialect: str
 ) -> dict[str, str]:
-    study, look = request.work.study, template and request.session.folder.find(template)
-    writer = Deliverables(title, look or None, table=table or Deliverables.table, dialect=dialect)
-    path = _output(request, request.work.name, suffix, {end: "" for files in KINDS.values() for end in files})
+    study = request.work.study
+    writer = replace(_look(request, title, template), table=table or Deliverables.table, dialect=dialect)
     if suffix in REPORTS:
         request.say("Validating the tree")  # the slow parts, which can be cancelled here
         study.validate(request.progress)
         request.say("Checking how stable the segments are")
         study.stability(progress=request.progress)
-        request.say(f"Writing {path.name}")
-    if suffix == DICTIONARY:
-        study.dictionary.save(path)
-    else:
-        writer.write(study, path)
-    return _written(request, path)
+    with _output(request, request.work.name, suffix, [end for files in KINDS.values() for end in files]) as path:
+        if suffix == DICTIONARY:
+            study.dictionary.save(path)
+        else:
+            writer.write(study, path)
+    return _written(path)
 
 
 def score(request: Request, name: str | None, suffix: str) -> dict[str, str]:
-    work = request.work
-    source = work.study.sources if name is None else [request.session.folder.find(name)]
-    if not source:
+    study = request.work.study
+    files = study.sources if name is None else [request.session.folder.find(name)]
+    if not files:
         raise SettingError(
             "This study's data is in Python, and not in a file. Use study.tree.predict, or choose a file."
         )
-    path = _output(request, source[0].name, suffix, SCORED)
 
     def progress(rows: int) -> None:
         request.say(f"Scored {rows:,} rows")
         request.check()
 
-    reading = {key: value for key, value in work.study.arguments.items() if key in READ_OPTIONS and name is None}
-    scored = score_file(work.study, source if len(source) > 1 else source[0], path, progress=progress, **reading)
-    return {**_written(request, path), "remark": str(scored)}
+    reading = {key: value for key, value in study.arguments.items() if key in READ_OPTIONS and name is None}
+    with _output(request, files[0].name, suffix, SCORED) as path:
+        scored = score_file(study, files if len(files) > 1 else files[0], path, progress=progress, **reading)
+    return {**_written(path), "remark": str(scored)}
 
 
 def wave(request: Request, name: str) -> dict[str, Any]:
     """The opening of the report on the change."""
     change = _evaluated(request, name)
     about = TreeDescription(change.tree)
-    blocks = [
-        block for part in (change_answer(change, about), *segment_changes(change, about)) for block in part.blocks
-    ]
+    sections = [change_answer(change, about), *segment_changes(change, about)]
+    blocks = [block for section in sections for block in section.blocks]
     findings = [finding for block in blocks if isinstance(block, Answer) for finding in block.findings]
     return {
+        "headline": sections[0].title,
         "findings": [(finding.headline, finding.detail) for finding in findings],
         "tables": [_table(block.table) for block in blocks if isinstance(block, Bars)],
         "reports": list(REPORTS.items()),
@@ -96,15 +99,17 @@ def _table(table: Table) -> dict[str, Any]:
     }
 
 
-def wave_report(request: Request, name: str, suffix: str) -> dict[str, str]:
-    change = _evaluated(request, name)
-    Deliverables().write_report(change, path := _output(request, name, suffix, REPORTS))
-    return _written(request, path)
+def wave_report(request: Request, name: str, suffix: str, template: str | None) -> dict[str, str]:
+    writer, change = _look(request, None, template), _evaluated(request, name)
+    with _output(request, name, suffix, REPORTS) as path:
+        writer.write_report(change, path)
+    return _written(path)
 
 
 def download(request: Request, name: str, offset: int, size: int) -> dict[str, str]:
     """A part of a file that this session wrote."""
-    if (path := request.session.folder.written.get(name)) is None or not request.session.folder.allows(path):
+    folder = request.session.folder
+    if name not in folder.written or not folder.allows(path := folder.root / name):
         raise DataError(f"The workbench has written no file {name!r}.")
     try:
         with path.open("rb") as file:
@@ -119,16 +124,23 @@ def _evaluated(request: Request, name: str) -> Evaluation:
     return evaluate(request.work.study, request.session.folder.find(name))
 
 
-def _output(request: Request, source: str, suffix: str, known: dict[str, str]) -> Path:
+def _look(request: Request, title: str | None, template: str | None) -> Deliverables:
+    return Deliverables(title, request.session.folder.find(template) if template else None)
+
+
+@contextmanager
+def _output(request: Request, source: str, suffix: str, known: Collection[str]) -> Iterator[Path]:
+    """Each is a new file, since the analyst may have worked on the last one."""
     if suffix not in known:
         raise SettingError(unknown("kind of file", suffix, known))
-    path = request.session.folder.output(f"{source.partition('.')[0]}-{suffix}")
-    request.say(f"Writing {path.name}")
-    return path
+    with request.session.folder.new_file(f"{stem_of(source)}-{suffix}") as path:
+        request.say(f"Writing {path.name}")
+        yield path
+        if request.is_cancelled:  # while it was being written, which cannot be broken off
+            path.unlink()
+            raise CancelledError
+    request.session.folder.written.add(path.name)
 
 
-def _written(request: Request, path: Path) -> dict[str, str]:
-    if request.is_cancelled:  # while it was being written, which cannot be broken off
-        path.unlink()
-        raise CancelledError
-    return {"name": path.name, "folder": request.session.folder.root.name}
+def _written(path: Path) -> dict[str, str]:
+    return {"name": path.name, "folder": path.parent.name}

@@ -13,7 +13,8 @@ from chaid.gui.session import CancelledError, Request, Session, StaleError
 
 
 def refresh(request: Request) -> None:
-    """Nothing, but a reply brings the state wherever that has changed."""
+    """A reply brings the state wherever that has changed."""
+    request.session.save_again()
 
 
 def progress(request: Request, ticket: str) -> str:
@@ -32,6 +33,7 @@ ANY_TIME: dict[str, Callable[..., Any]] = {
     "cancel": cancel,
     "files": opening.files,
     "upload": opening.upload,
+    "abandon": opening.abandon,
     "download": delivering.download,
 }
 ACTIONS: dict[str, Callable[..., Any]] = {
@@ -39,7 +41,6 @@ ACTIONS: dict[str, Callable[..., Any]] = {
     "open": opening.open_file,
     "example": opening.open_example,
     "columns": columns.columns,
-    "correct": columns.correct,
     "start": editing.start,
     "edit": editing.edit,
     "move": editing.move,
@@ -60,12 +61,15 @@ ACTIONS: dict[str, Callable[..., Any]] = {
 def respond(session: Session, action: Any, message: Any) -> str:
     """The JSON reply to a message of `parameters`, the `revision` that the page shows, and a `ticket` to cancel by."""
     message = message if isinstance(message, dict) else {}
-    request, ticket = Request(session), str(message.get("ticket"))
+    request = Request(session)
+    ticket = str(message.get("ticket") or id(request))
     session.requests[ticket] = request
     try:
         reply = _outcome(lambda: {"result": _call(request, str(action), message)}, session)
         if action != "progress" and message.get("revision") != session.work.revision:
             reply |= _outcome(lambda: {"state": figures.state(session)}, session)
+        error = session.save_error and in_page_terms(session.save_error, session.folder.root)
+        reply["saving"] = {"file": session.file and session.file.name, "error": error}
         return json.dumps(reply, allow_nan=False)
     finally:
         session.requests.pop(ticket, None)
@@ -79,7 +83,11 @@ def _outcome(work: Callable[[], dict[str, Any]], session: Session) -> dict[str, 
     except ChaidError as error:
         text = in_page_terms(str(error), session.folder.root)
         return {"error": text, "stale": isinstance(error, StaleError), "needs_layout": asks_for_layout(str(error))}
-    except Exception as error:  # the page can go on
+    except OSError as error:
+        return {"error": f"That could not be done: {error.strerror or error}."}
+    except MemoryError:
+        return {"error": "There is not enough memory for that. Leave some columns out, or close other programs."}
+    except Exception as error:  # a fault of ours, but the page can go on
         logging.getLogger("chaid").exception("The workbench could not answer a request")
         return {"error": f"That could not be done. None of your work is lost. ({type(error).__name__}: {error})"}
 

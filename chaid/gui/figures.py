@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 from chaid.errors import counted
+from chaid.gui.corrections import Corrections
 from chaid.gui.editing import CHOICES
 from chaid.gui.messages import in_page_terms
-from chaid.gui.session import Request, Session, Work
+from chaid.gui.session import Request, Session
+from chaid.gui.work import Work
 from chaid.presentation.formats import COUNT, NUMBER, PERCENT, WHOLE_PERCENT, Format, share_text
 from chaid.presentation.nodes import TreeDescription
 from chaid.presentation.tree_view import tree_markup
@@ -20,21 +21,22 @@ FIT = "The share of the differences between cases that the tree explains, on cas
 def state(session: Session) -> dict[str, Any]:
     """All that is shown at once after a change. Slower figures are asked for afterwards."""
     work = session.work
+    version = work.versions.get(work.at)
+    first = "The first tree" if work.has_tree else "The file as it was read"
     return {
         "revision": work.revision,
         "opened_at": work.opened_at,
         "data": work.name,
-        "can_reread": isinstance(work.source, Path) and not work.versions,
-        "saved": session.file and session.file.name,
-        "save_error": session.save_error,
-        "notes": [in_page_terms(note, session.folder.root) for note in work.study.notes] if work.versions else [],
-        "study": _study(work) if work.versions else None,
+        "reading": version.recipe.keywords if isinstance(version, Corrections) and version.data.paths else None,
+        "notes": [in_page_terms(note, session.folder.root) for note in work.notes],
+        "history": [first, *work.latest.history] if version else [],
+        "step": work.at,
+        "study": _study(work) if work.has_tree else None,
     }
 
 
 def _study(work: Work) -> dict[str, Any]:
-    study = work.study
-    about = TreeDescription(study.tree)
+    study, about = work.study, work.description
     question, *others = about.outcome.definitions()
     if not about.outcome.net:
         others.insert(0, ("Measure", about.outcome.metric))
@@ -48,8 +50,6 @@ def _study(work: Work) -> dict[str, Any]:
         "segments": [_segment(row, about) for row in study.segments().itertuples()],
         "gains": _gains(study, about),
         "arguments": arguments,
-        "history": ["The first tree", *work.latest.history],
-        "step": work.at,
     }
 
 

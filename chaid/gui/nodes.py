@@ -21,7 +21,7 @@ MOST_PREVIEWED = 8  # groups of one predictor
 
 def about(request: Request, node: int) -> dict[str, Any]:
     tree = request.work.study.tree
-    shown = TreeDescription(tree).nodes[tree.node(node).number]
+    shown = request.work.description.nodes[tree.node(node).number]
     segment = shown.segment
     return {
         "number": node,
@@ -40,7 +40,7 @@ def about(request: Request, node: int) -> dict[str, Any]:
 
 def split(request: Request, node: int) -> dict[str, Any]:
     study = request.work.study
-    whole, parent = TreeDescription(study.tree), study.tree.node(node)
+    whole, parent = request.work.description, study.tree.node(node)
     if parent.split is None:
         raise SettingError(f"Node {node} is not split.")
     variable, shown, children = parent.split.variable, whole.nodes[node], parent.children
@@ -89,7 +89,7 @@ def predictors(request: Request, node: int, most: int) -> dict[str, Any]:
     tree, candidates, previews = study.tree, study.candidates(node), study.previews(node, most)
     variables = {variable.name: variable for variable in tree.schema.predictors}
     groups: dict[str, list[dict[str, Any]]] = {}
-    for (name, _), part in zip(previews.index, _parts(previews, TreeDescription(tree)), strict=True):
+    for (name, _), part in zip(previews.index, _parts(previews, request.work.description), strict=True):
         groups.setdefault(name, []).append(part)
     # The best p-values all round to zero, so their logarithms are what can be compared.
     strengths = bars((-candidates["log10_p"]).clip(upper=1e9).tolist())

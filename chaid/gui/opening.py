@@ -1,19 +1,22 @@
-"""Open data, an example or a saved study."""
+"""Open data, an example or saved work."""
 
 import binascii
 import os
+import re
 from base64 import b64decode
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from chaid.deliverables import suffix_of
-from chaid.errors import DataError
+from chaid.errors import DataError, cut_short
 from chaid.examples import EXAMPLES, example_path
-from chaid.gui.folder import DATA_SUFFIXES, STUDY_SUFFIX, Folder
-from chaid.gui.session import Request, Session, Work, only
-from chaid.sources import READ_OPTIONS, describe
-from chaid.study.file import is_study_file, load_study, saved_sources
+from chaid.gui.corrections import Corrections, SavedCorrections
+from chaid.gui.folder import CORRECTIONS_SUFFIX, DATA_SUFFIXES, STUDY_SUFFIX, WORK_SUFFIXES, Folder, stem_of
+from chaid.gui.session import Request, Session, only
+from chaid.gui.work import Work
+from chaid.sources import READ_OPTIONS
+from chaid.study.file import load_study, saved_sources
 from chaid.study.study import Study
 
 ABOUT_EXAMPLES = {
@@ -37,32 +40,42 @@ def session_for(given: Any, folder: Path, reading: dict[str, Any] | None = None,
 
 def files(request: Request) -> dict[str, Any]:
     folder = request.session.folder
-    kinds = {"data": DATA_SUFFIXES, "studies": (STUDY_SUFFIX,), "templates": (".pptx",)}
+    kinds = {"data": DATA_SUFFIXES, "saved": WORK_SUFFIXES, "templates": (".pptx",)}
     names = folder.names()
     listed = {kind: [name for name in names if suffix_of(name) in suffixes] for kind, suffixes in kinds.items()}
     return {**listed, "folder": folder.root.name, "examples": list(ABOUT_EXAMPLES.items())}
 
 
-def upload(request: Request, name: str, offset: int, data: str, last: bool) -> dict[str, str | None]:
+def upload(request: Request, upload: str, name: str, size: int, offset: int, data: str) -> dict[str, str | None]:
     try:
-        copy = request.session.folder.receive(str(name), offset, b64decode(data), last)
+        copy = request.session.folder.receive(upload, str(name), size, offset, b64decode(data))
     except (OSError, binascii.Error) as error:
-        raise DataError(f"Cannot copy {name}: {error}.") from error
+        raise DataError(f"Cannot copy {name}: {getattr(error, 'strerror', error)}.") from error
     return {"name": copy.name if copy else None}
+
+
+def abandon(request: Request, upload: str) -> None:
+    request.session.folder.abandon(upload)
 
 
 def open_file(request: Request, name: str | None, reading: dict[str, Any]) -> bool:
     """With no name, the data that is open is read again."""
-    if name is None and request.work.dictionary is not None:
-        return _open(request, request.work.source, only(reading, READ_OPTIONS))
+    if name is None and isinstance(version := request.work.current, Corrections):
+        return _open(request, version.source, only(reading, READ_OPTIONS))
     folder = request.session.folder
     path = folder.find(str(name))
-    # A study file names its data, so one from elsewhere could lead to any file on this machine.
-    if is_study_file(path) and (outside := [data for data in saved_sources(path) if not folder.allows(data)]):
+    # Saved work names its data, so a file from elsewhere could lead to any other on this machine.
+    if outside := [data for data in _data_of(path) if not folder.allows(data)]:
         raise DataError(
             f"The data of {name} is {outside[0]}, which is outside this folder. To open it, run: chaid open {name}"
         )
     return _open(request, path, only(reading, READ_OPTIONS))
+
+
+def _data_of(path: Path) -> list[Path]:
+    if suffix_of(path) == CORRECTIONS_SUFFIX:
+        return [SavedCorrections.read(path).data]
+    return saved_sources(path) if suffix_of(path) == STUDY_SUFFIX else []
 
 
 def open_example(request: Request, name: str) -> bool:
@@ -70,12 +83,25 @@ def open_example(request: Request, name: str) -> bool:
 
 
 def _open(request: Request, given: Any, reading: dict[str, Any], source: Any = None) -> bool:
-    work = Work(source=given, reading=reading)
-    request.say(f"Reading {work.name}")
-    if isinstance(given, Path) and is_study_file(given):
-        study = load_study(given, source, progress=request.progress)
-        request.session.folder.given.update(path.resolve() for path in study.sources)
-        request.session.begin(request, Work.of(study), given)
+    folder, file = request.session.folder, None
+    request.say(f"Reading {given.name}" if isinstance(given, Path) else "Reading the data")
+    suffix = suffix_of(given) if isinstance(given, Path) else None
+    if suffix == STUDY_SUFFIX:
+        work, file = Work.of(load_study(given, source, progress=request.progress)), given
+        folder.given.update(path.resolve() for path in work.study.sources)
+    elif suffix == CORRECTIONS_SUFFIX:
+        saved = SavedCorrections.read(given)
+        data = saved.data if source is None else Path(source)
+        work, file = Work.of(Corrections.read(data, saved.reading).replay(saved.steps)), given
     else:
-        request.session.begin(request, replace(work, dictionary=describe(given, **reading)))
+        work = Work.of(Corrections.read(given, reading))
+        work = replace(work, notes=_earlier_work(folder, work.name))
+    _ = work.has_tree or work.current.dictionary  # a column that cannot be read fails now, with the old work still open
+    request.session.begin(request, work, file)
     return True
+
+
+def _earlier_work(folder: Folder, data: str) -> tuple[str, ...]:
+    named = re.compile(re.escape(stem_of(data)) + r"(-\d+)?")
+    found = [name for name in folder.names() if suffix_of(name) in WORK_SUFFIXES and named.fullmatch(stem_of(name))]
+    return (f"This is a new start. To go on with {cut_short(found, 3, ' or ')}, choose it under File.",) * bool(found)

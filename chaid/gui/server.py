@@ -39,7 +39,7 @@ PAGE = """<!doctype html>
 
 class Server:
     def __init__(self, session: Session, port: int = 0) -> None:
-        """Listen at once, so that the address can be given before the data is read. Port 0 is any free one."""
+        """Listen at once, so that the address is known. Port 0 is any free one."""
         try:
             self.socket = socket.create_server((LOOPBACK, port))
         except (OSError, OverflowError) as error:
@@ -59,8 +59,7 @@ class Server:
         try:
             self.uvicorn.run([self.socket])
         finally:
-            for request in list(self.session.requests.values()):
-                request.is_cancelled = True
+            self.session.end()
 
     async def _guard(self, request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
         host, length = request.headers.get("host"), request.headers.get("content-length", "0")

@@ -1,18 +1,19 @@
-"""What the workbench has open: the data, the study after each step of its history, and the file that keeps it."""
+"""The work that all tabs share, the file that keeps it, and the requests that read and change it."""
 
 import threading
 import time
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from chaid.dictionary.dictionary import Dictionary
+from chaid.deliverables import suffix_of
 from chaid.errors import ChaidError, SettingError, unknown
-from chaid.growing.grower import Progress
-from chaid.gui.folder import STUDY_SUFFIX, Folder
+from chaid.gui.corrections import Corrections
+from chaid.gui.folder import CORRECTIONS_SUFFIX, STUDY_SUFFIX, Folder, stem_of
+from chaid.gui.work import Work
 from chaid.io.paths import file_stamp
-from chaid.study.study import Study
 
 
 class CancelledError(Exception):
@@ -26,55 +27,11 @@ class StaleError(ChaidError):
         super().__init__("The work was changed in another tab, so this was not done. You now see the latest.")
 
 
-@dataclass(frozen=True)
-class Work:
-    """Each change makes a new one, so a request can read it while others go on."""
-
-    revision: int = 0
-    opened_at: int = 0  # the revision at which this data was opened
-    source: Any = None  # a path, or in a notebook a frame
-    reading: dict[str, Any] = field(default_factory=dict)
-    # Until there is a study:
-    dictionary: Dictionary | None = None
-    corrections: dict[str, Any] = field(default_factory=dict)
-    # The study after each step. Those of a saved study are None until undo asks for them.
-    versions: tuple[Study | None, ...] = ()
-    at: int = 0
-
-    @classmethod
-    def of(cls, study: Study) -> Self:
-        steps = len(study.steps)
-        return cls(source=next(iter(study.sources), Path("data")), versions=(*[None] * steps, study), at=steps)
-
-    @property
-    def name(self) -> str:
-        return self.source.name if isinstance(self.source, Path) else "" if self.source is None else "data"
-
-    @property
-    def study(self) -> Study:
-        if not self.versions or (study := self.versions[self.at]) is None:
-            raise SettingError("There is no tree yet. Open a file, and choose the question to explain.")
-        return study
-
-    @property
-    def latest(self) -> Study:
-        """The study after every step, also those that are undone."""
-        return replace(self, at=len(self.versions) - 1).study
-
-    def followed_by(self, study: Study) -> Self:
-        steps = len(study.steps)
-        return self if steps == self.at else replace(self, versions=(*self.versions[:steps], study), at=steps)
-
-    def at_step(self, step: int, progress: Progress) -> Self:
-        study = self.versions[step] or self.latest.earlier(step, progress)
-        return replace(self, versions=(*self.versions[:step], study, *self.versions[step + 1 :]), at=step)
-
-
 class Session:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self.work = Work()
-        self.file: Path | None = None  # the study file
+        self.file: Path | None = None  # where the work is saved
         self.save_error: str | None = None
         self.requests: dict[str, Request] = {}  # those that are running, by ticket
         self._stamp: tuple[int, ...] | None = None
@@ -85,25 +42,46 @@ class Session:
         with self._lock:
             request.check()
             self.work = replace(work, revision=self.work.revision + 1)
-            if work.versions:
-                self._save(work)
+            self._save()
 
     def begin(self, request: "Request", work: Work, file: Path | None = None) -> None:
-        """Turn to other data, or to the saved study in `file`. The last study stays in its own file."""
+        """Turn to other data, or to the saved work in `file`. The last work stays in its own file."""
         with self._lock:
             request.check()
             self.work = replace(work, revision=self.work.revision + 1, opened_at=self.work.revision + 1)
             self.file, self._stamp, self.save_error = file, file_stamp(file) if file else None, None
 
-    def _save(self, work: Work) -> None:
-        if self.file is None or file_stamp(self.file) != self._stamp:  # another workbench's work is not overwritten
-            self.file = self.folder.unused((self.file or Path(work.name)).name.partition(".")[0] + STUDY_SUFFIX)
+    def save_again(self) -> None:
+        """If the last try failed. There may be room on the disk by now."""
+        with self._lock:
+            if self.save_error:
+                self._save()
+
+    def end(self) -> None:
+        """Let the requests that are running end, so that none leaves a part of a file."""
+        while running := list(self.requests.values()):
+            for request in running:
+                request.is_cancelled = True
+            time.sleep(0.01)
+        self.save_again()
+
+    def _save(self) -> None:
+        version = self.work.current
+        if isinstance(version, Corrections) and not isinstance(version.source, Path):
+            return  # a frame could not be opened again
+        suffix = STUDY_SUFFIX if self.work.has_tree else CORRECTIONS_SUFFIX
+        own = self.file if self.file and file_stamp(self.file) == self._stamp else None  # or another program changed it
+        name = stem_of(self.file.name if self.file else self.work.name) + suffix
         try:
-            work.study.save(self.file)
-            self.save_error = None
-        except ChaidError as error:  # the work goes on in memory, and the page says that it is not saved
+            path = own if own and suffix_of(own) == suffix else self.folder.unused(name)
+            version.save(path)
+            self.file, self._stamp, self.save_error = path, file_stamp(path), None
+        except (ChaidError, OSError) as error:  # the work goes on in memory, and the page says that it is not saved
             self.save_error = str(error)
-        self._stamp = file_stamp(self.file)
+            return
+        if own and own != path:
+            with suppress(OSError):
+                own.unlink()  # the corrections are in the study now
 
 
 class Request:
@@ -129,6 +107,7 @@ class Request:
         """As `progress`, for work that nobody waits for. It rests while the page has asked for anything else."""
         self.is_background = True
         while not all(request.is_background for request in list(self.session.requests.values())):
+            self.check()
             time.sleep(0.01)
         self.check()
 

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from base64 import b64encode
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,7 @@ class Tab:
     def reply(self, action, own_ticket=None, **parameters):
         message = {"parameters": parameters, "revision": self.state and self.state["revision"], "ticket": own_ticket}
         reply = json.loads(respond(self.session, action, message))
-        self.state = reply.get("state", self.state)
+        self.state, self.saving = reply.get("state", self.state), reply.pop("saving")
         return reply
 
     def call(self, action, **parameters):
@@ -63,6 +64,24 @@ class Tab:
 
     def edit(self, name, /, **parameters):
         return self.call("edit", edit={"edit": name, **parameters})
+
+    def correct(self, column, **fields):
+        return self.edit("change", dictionary={column: fields})
+
+    def column(self, name):
+        return next(column for column in self.call("columns") if column["name"] == name)
+
+    def drop(self, name, *parts):
+        for at, part in enumerate(parts):
+            place = {"size": sum(map(len, parts)), "offset": sum(map(len, parts[:at]))}
+            reply = self.reply("upload", upload="one", name=name, data=b64encode(part).decode(), **place)
+            if "error" in reply:
+                return reply["error"]
+        return reply["result"]["name"]
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
 
 
 @pytest.fixture
@@ -77,9 +96,10 @@ def start(folder):
     """Starts `chaid open` in the folder, and gives the process and its address."""
     processes = []
 
-    def start(*words):
+    def start(*words, **options):
         command = [sys.executable, "-m", "chaid", "open", *words, "--no-browser"]
-        processes.append(process := subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True))
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True, **options)
+        processes.append(process)
         return process, process.stdout.readline().split()[-1]
 
     yield start

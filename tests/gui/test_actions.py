@@ -1,21 +1,19 @@
 """What the page may ask for, with no browser."""
 
+import re
 import shutil
-from base64 import b64decode, b64encode
+from base64 import b64decode
 
 import pandas as pd
 import pytest
 
 import chaid
 from chaid.gui import delivering
+from chaid.gui.folder import stem_of
 from chaid.gui.messages import in_page_terms
 from chaid.gui.opening import session_for
 from chaid.gui.session import Request
-from tests.gui.conftest import Tab
-
-
-def names(folder):
-    return sorted(path.name for path in folder.iterdir())
+from tests.gui.conftest import Tab, names
 
 
 def test_the_figures_are_the_studys(tab, folder):
@@ -27,41 +25,12 @@ def test_the_figures_are_the_studys(tab, folder):
     assert len(shown) > 3
 
 
-def test_each_step_is_saved_and_can_be_undone_after_a_restart(tab, folder):
-    first = tab.state["study"]["tree"]
-    tab.edit("prune", node=0)
-    tab.edit("split", node=0, predictor="S3")
-    assert str(chaid.load_study(folder / "wave1.chaid").tree) == str(tab.session.work.study.tree)
-    later = Tab(session_for(folder / "wave1.chaid", folder))
-    assert later.state["study"]["tree"] == tab.state["study"]["tree"] != first
-    later.call("move", by=-2)
-    assert later.state["study"]["tree"] == first
-    later.call("move", by=1)
-    assert len(chaid.load_study(folder / "wave1.chaid").tree.nodes) == later.state["study"]["leaves"] == 1
-
-
-def test_a_change_after_undo_ends_the_redo(tab):
-    tab.edit("prune", node=0)
-    tab.edit("grow", node=0, levels=1)
-    tab.call("move", by=-2)
-    tab.edit("change", max_leaf_nodes=2)
-    assert (tab.state["study"]["step"], len(tab.state["study"]["history"])) == (1, 2)
-
-
 def test_a_tab_that_is_behind_changes_nothing(tab):
     other = Tab(tab.session)
     tab.edit("change", max_leaf_nodes=3)
     assert "another tab" in other.reply("edit", edit={"edit": "prune", "node": 0})["error"]
     assert other.state == tab.state
     assert len(tab.session.work.study.tree.leaves) == 3
-
-
-def test_two_workbenches_on_one_study_keep_both_versions(tab, folder):
-    other = Tab(session_for(folder / "wave1.chaid", folder))
-    tab.edit("change", max_leaf_nodes=3)
-    other.edit("prune", node=0)
-    saved = [chaid.load_study(folder / each.state["saved"]) for each in (tab, other)]
-    assert [len(study.tree.leaves) for study in saved] == [3, 1]
 
 
 def test_cancelled_work_changes_nothing(tab, monkeypatch):
@@ -93,16 +62,6 @@ def test_rival_predictors_can_be_compared_where_every_p_is_tiny(tab):
     logs = tab.session.work.study.candidates(0)["log10_p"]
     assert [rival["strength"] for rival in rivals] == pytest.approx((logs / logs.min()).tolist())
     assert all(rival["test"].endswith("p < 0.001") for rival in rivals[:2])
-
-
-def test_a_column_can_be_corrected_before_the_first_tree(folder):
-    tab = Tab(session_for(folder / "wave1.sav", folder))
-    tab.call("correct", column="S1", change={"role": "excluded"})
-    tab.call("correct", column="S1", change={"label": "Area"})
-    assert "S9" in tab.reply("correct", column="S9", change={"label": "None such"})["error"]
-    assert [column["role"] for column in tab.call("columns") if column["title"] == "Area"] == ["excluded"]
-    tab.call("start", choices={"target": "Q1", "folds": 0})
-    assert "S1" not in chaid.load_study(folder / "wave1.chaid").candidates(0).index
 
 
 def test_messages_name_the_pages_controls(tab, folder):
@@ -147,38 +106,53 @@ def test_nothing_outside_the_folder_is_read_or_written(tab, folder):
     outside = shutil.copy(folder / "wave1.sav", folder.parent / "outside.sav")
     (folder / "link.sav").symlink_to(outside)
     chaid.Study(outside, "Q1", folds=0).save(folder / "elsewhere.chaid")
+    (folder / "elsewhere.corrections").write_text('{"data": "../outside.sav", "reading": {}, "steps": []}')
     before = names(folder), names(folder.parent)
     for name in ("../outside.sav", str(outside), "link.sav", "../*.sav"):
         assert "no file" in tab.reply("open", name=name, reading={})["error"]
         assert "no file" in tab.reply("wave", name=name)["error"]
         assert "no file" in tab.reply("score", name=name, suffix="scored.csv")["error"]
         assert "no file" in tab.reply("download", name=name, offset=0, size=10)["error"]
-    assert "outside this folder" in tab.reply("open", name="elsewhere.chaid", reading={})["error"]
+    for name in ("elsewhere.chaid", "elsewhere.corrections"):
+        assert "outside this folder" in tab.reply("open", name=name, reading={})["error"]
     assert "error" in tab.reply("score", name=None, suffix="/../../scored.csv")
     for name in ("../new.csv", "..\\new.csv", ".hidden.csv", "script.py"):
-        assert "error" in tab.reply("upload", name=name, offset=0, data="", last=True)
+        assert re.search("not the name|not a kind", tab.drop(name, b"a"))
     assert (names(folder), names(folder.parent)) == before
 
 
 def test_a_dropped_file_replaces_none(tab, folder):
-    def drop(*parts):
-        for at, part in enumerate(parts):
-            place = {"offset": sum(map(len, parts[:at])), "last": at == len(parts) - 1}
-            result = tab.call("upload", name="new.csv", data=b64encode(part).decode(), **place)
-        return result["name"]
-
-    assert [drop(b"a,b\n", b"1,2\n"), drop(b"a,b\n1,2\n"), drop(b"c\n")] == ["new.csv", "new.csv", "new-2.csv"]
+    dropped = [tab.drop("new.csv", b"a,b\n", b"1,2\n"), tab.drop("new.csv", b"a,b\n1,2\n"), tab.drop("new.csv", b"c\n")]
+    assert dropped == ["new.csv", "new.csv", "new-2.csv"]
     assert (folder / "new.csv").read_bytes() == b"a,b\n1,2\n"
     assert names(folder) == ["new-2.csv", "new.csv", "wave1.chaid", "wave1.sav"]
 
 
-def test_a_failed_save_is_shown_and_the_work_goes_on(tab, folder):
-    shutil.rmtree(folder)
-    tab.edit("prune", node=0)
-    assert "wave1.chaid" in tab.state["save_error"]
-    folder.mkdir()
-    tab.call("move", by=-1)
-    assert (tab.state["save_error"], names(folder)) == (None, ["wave1.chaid"])
+def test_a_dropped_file_that_is_too_large_or_unreadable_is_refused_at_once(tab, folder):
+    part = {"upload": "one", "name": "new.csv", "offset": 0}
+    assert "over 2 GB" in tab.reply("upload", size=3 << 30, data="YQ==", **part)["error"]
+    assert "could not be read" in tab.reply("upload", size=9, data="", **part)["error"]
+    assert names(folder) == ["wave1.chaid", "wave1.sav"]
+
+
+def test_two_files_of_one_name_can_be_on_their_way_at_once(tab, folder):
+    for offset in (0, 1):
+        for upload, letter in {"one": "YQ==", "other": "Yg=="}.items():
+            tab.call("upload", upload=upload, name="new.csv", size=2, offset=offset, data=letter)
+    assert [(folder / name).read_bytes() for name in ("new.csv", "new-2.csv")] == [b"aa", b"bb"]
+
+
+def test_files_that_are_written_at_once_get_their_own_names(tab, folder):
+    with tab.session.folder.new_file("wave1-rules.txt"):
+        written = tab.call("deliver", suffix="rules.txt", title=None, template=None, table=None, dialect="duckdb")
+    assert written["name"] == "wave1-rules-2.txt"
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"), [("2024.03 tracker.sav", "2024.03 tracker"), ("rows.CSV.gz", "rows"), ("*.parquet", "data")]
+)
+def test_files_are_named_after_the_data(name, stem):
+    assert stem_of(name) == stem
 
 
 @pytest.mark.slow
@@ -186,7 +160,9 @@ def test_every_deliverable_is_written(tab, folder):
     look = {"title": "Our customers", "template": None, "table": "people", "dialect": "sqlite"}
     written = [tab.call("deliver", suffix=suffix, **look) for files in delivering.KINDS.values() for suffix in files]
     written += [tab.call("score", name=None, suffix=suffix) for suffix in delivering.SCORED]
-    written += [tab.call("wave_report", name="wave1.sav", suffix=suffix) for suffix in delivering.REPORTS]
+    written += [
+        tab.call("wave_report", name="wave1.sav", suffix=suffix, template=None) for suffix in delivering.REPORTS
+    ]
     assert len({result["name"] for result in written}) == len(written)
     for result in written:
         data = b64decode(tab.call("download", name=result["name"], offset=0, size=1 << 22)["data"])

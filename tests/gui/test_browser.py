@@ -1,5 +1,7 @@
 """An analyst's whole job in a real browser, from the file to the deck and back after a restart."""
 
+import subprocess
+import sys
 import threading
 
 import pandas as pd
@@ -10,7 +12,7 @@ import pytest
 import chaid
 from chaid.gui.opening import session_for
 from chaid.gui.server import Server
-from tests.gui.conftest import write_wave
+from tests.gui.conftest import names, write_wave
 
 pytestmark = pytest.mark.slow
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -169,8 +171,8 @@ def test_from_the_file_to_the_deck_and_back_after_a_restart(start, visit, folder
     assert {"Fans", "At risk"} < set(pd.read_csv(folder / "wave1-scored.csv")["chaid_segment"])
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        exec(page.locator("pre").inner_text(), names := {})
-    pd.testing.assert_frame_equal(names["study"].segments(), saved(folder).segments())
+        exec(page.locator("pre").inner_text(), variables := {})
+    pd.testing.assert_frame_equal(variables["study"].segments(), saved(folder).segments())
 
     # Killed, and started again
     press(page, "Tree")
@@ -312,3 +314,73 @@ def test_two_tabs_bad_input_and_hostile_text(start, visit, folder):
         press(page, screen)
         expect(page.locator(part)).to_contain_text("onerror")
     assert page.evaluate("window.ran") is other.evaluate("window.ran") is None
+
+
+def test_corrections_outlast_a_kill_and_the_page_says_where_they_are(start, visit, folder):
+    process, address = start("wave1.sav")
+    page, held = visit(address), []
+    page.route("**/api/edit*", lambda route: held.append(route), times=1)
+    page.get_by_role("textbox", name="label of S1").fill("Area")
+    page.get_by_role("textbox", name="label of S2").fill("Ye")  # typed while the first correction is on its way
+    with page.expect_response("**/api/columns*"):
+        while not held:
+            page.wait_for_timeout(10)
+        held[0].continue_()
+    settle(page)
+    page.keyboard.type("ars\n")
+    settle(page)
+    page.get_by_role("searchbox").fill("S")
+    choose(page, "Role of the columns found", "Left out")
+    expect(page.locator(".role-predictor")).to_have_count(0)
+    press(page, "Undo")
+    process.kill()
+    process.wait()
+    press(page, "File")
+    expect(page.get_by_role("alert")).to_contain_text("stopped. Your work is saved in wave1.corrections")
+
+    page = visit(start()[1])
+    press(page, "wave1.corrections")
+    expect(page.get_by_role("textbox", name="label of S1")).to_have_value("Area")
+    expect(page.get_by_role("textbox", name="label of S2")).to_have_value("Years")
+    expect(page.get_by_role("combobox", name="role of S1")).to_have_value("Predictor")
+    press(page, "Undo")
+    expect(page.get_by_role("textbox", name="label of S2")).to_have_value("Age")
+
+
+def test_a_setting_that_is_emptied_is_automatic_again(start, visit, tab, folder):
+    page = visit(start("wave1.chaid")[1])
+    for name, text in [("Most levels", "1"), ("Most levels", ""), ("Smallest segment", "5%")]:
+        press(page, "Settings")
+        enter(page, name, text)
+    assert saved(folder).tree.settings.changed() == {"min_samples_leaf": 0.05}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the size of another process's files")
+def test_a_full_disk(start, visit, tab, folder):
+    import resource
+
+    process, address = start("wave1.chaid", stderr=subprocess.PIPE)
+    page, before = visit(address), names(folder)
+    settle(page)
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (100, resource.RLIM_INFINITY))
+    press(page, "Prune")
+    expect(page.locator(".unsaved")).to_contain_text("not saved. Cannot write wave1.chaid")
+    press(page, "Deliver")
+    for name in ("Excel workbook", "PowerPoint deck", "SPSS file"):
+        press(page, name)
+        expect(page.locator(".message")).to_contain_text("Cannot write wave1-")
+    press(page, "File")
+    dropped = {"name": "new.csv", "mimeType": "text/csv", "buffer": b"a,b\n" * 1000}
+    page.get_by_role("region", name="File").locator("input[type=file]").set_input_files(dropped)
+    expect(page.locator(".message")).to_contain_text("Cannot copy new.csv")
+    press(page, "churn 7,043 telecom customers, and who left")
+    expect(page.locator("dialog")).to_contain_text("not saved")
+    press(page, "Close")
+    assert (names(folder), len(saved(folder).tree.leaves)) == (before, tab.state["study"]["leaves"])
+
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    page.get_by_role("button", name="Try again").dispatch_event("click")
+    expect(page.locator(".unsaved")).to_be_hidden()
+    assert len(saved(folder).tree.nodes) == 1
+    process.terminate()
+    assert "Traceback" not in process.stderr.read()

@@ -16,14 +16,16 @@ export async function mountApp(host, send, styles, keys) {
   const status = h("span");
   const cancel = button("Cancel");
   const progress = h("div.progress", { role: "status", hidden: true }, h("progress"), status, cancel);
+  const saved = h("span.saved");
+  const unsaved = h("div.unsaved", { role: "alert" });
   const main = h("main");
-  const root = h("div.workbench", null, top, main, message, progress);
+  const root = h("div.workbench", null, top, unsaved, main, message, progress);
   fill(host.shadowRoot ?? host.attachShadow({ mode: "open" }), h("style", null, styles.page), root);
 
   let tab = null;
   let noted; // the revision whose notes have been shown
-  const client = new Client(send, { show, say, busy, awaiting: (is) => main.setAttribute("aria-busy", is) });
-  const app = { client, root, styles, say, go };
+  const client = new Client(send, { show, showSaving, say, busy, awaiting: (is) => main.setAttribute("aria-busy", is) });
+  const app = { client, root, styles, say, go, template: null };
   const screens = {
     open: openScreen(app),
     data: dataScreen(app),
@@ -45,7 +47,7 @@ export async function mountApp(host, send, styles, keys) {
     if (!tab || !isOpen(tab, state)) tab = state.study ? "tree" : state.data ? "data" : "open";
     const left = Object.values(screens).find(({ element }) => element.matches(":focus-within"));
     for (const [name, screen] of Object.entries(screens)) screen.element.hidden = name !== tab;
-    const { step = 0, history = [] } = state.study ?? {};
+    const { step, history } = state;
     const tabs = Object.entries(TABS).map(([name, text]) =>
       button(text, () => go(name), { disabled: !isOpen(name, state), "aria-current": name === tab && "page" }),
     );
@@ -53,25 +55,29 @@ export async function mountApp(host, send, styles, keys) {
       top,
       h("strong", null, "chaid"),
       h("nav", { "aria-label": "Steps" }, tabs),
-      h("span.saved", { class: state.save_error && "failed", title: state.save_error }, savedText(state)),
+      saved,
       button("Undo", () => move(-1), { disabled: step === 0, title: `${history[step] ?? ""} (Ctrl+Z)` }),
       button("Redo", () => move(1), { disabled: step >= history.length - 1, title: `${history[step + 1] ?? ""} (Ctrl+Y)` }),
-      button("History", showHistory, { disabled: !state.study }),
+      button("History", showHistory, { disabled: !history.length }),
     );
     screens[tab].show(state);
     if (left?.element.hidden) focus(screens[tab].element);
-    if (state.save_error) say(`Your work is not saved. ${state.save_error}`, true);
-    else if (state.notes.length && noted !== state.revision) say(state.notes.join(" "));
+    if (state.notes.length && noted !== state.revision) say(state.notes.join(" "));
     noted = state.revision;
   }
 
-  const savedText = (state) =>
-    state.save_error ? "Not saved" : state.saved ? `${state.data} · saved in ${state.saved}` : state.data;
+  function showSaving() {
+    const { file, error } = client.saving;
+    saved.textContent = [client.state?.data, file && !error && `saved in ${file}`].filter(Boolean).join(" · ");
+    const text = error ? `Your work is not saved. ${error}` : "";
+    if (text === (unsaved.firstChild?.textContent ?? "")) return;
+    fill(unsaved, error && [h("span", null, text), button("Try again", () => client.run("refresh"))]);
+  }
 
   const move = (by) => client.run("move", { by });
 
   function showHistory() {
-    const { step, history } = client.state.study;
+    const { step, history } = client.state;
     dialog(root, "History", (close) => [
       h("p.hint", null, "Choose a step to go back to it. Later steps stay until you make another change."),
       h(
@@ -97,9 +103,9 @@ export async function mountApp(host, send, styles, keys) {
   }
 
   keys.addEventListener("keydown", (event) => {
-    const isTyping = event.composedPath()[0].matches?.("input:not([type=checkbox]), dialog *");
+    const isTyping = event.composedPath()[0].matches?.("input:not([type=checkbox]), dialog, dialog *");
     const key = event.key.toLowerCase();
-    if (!(event.ctrlKey || event.metaKey) || isTyping || !client.state?.study || !["z", "y"].includes(key)) return;
+    if (!(event.ctrlKey || event.metaKey) || isTyping || !client.state?.data || !["z", "y"].includes(key)) return;
     event.preventDefault();
     move(key === "z" && !event.shiftKey ? -1 : 1);
   });

@@ -1,13 +1,16 @@
 // A split's branches, to regroup: answers are dragged from box to box, and cuts along a chart.
 import { cutChart } from "./charts.js";
-import { button, dialog, field, h, input, mark, words } from "./dom.js";
+import { button, dialog, field, fill, finder, h, input, mark, words } from "./dom.js";
 
-const SHOWN = 60; // answers in one branch
+const MANY = 60; // answers. Of more, each branch shows only a few at first, and there is a box to find them.
+const FEW = 6;
 
 export function branchEditor(app, node, split, edit) {
   const { branches, categories, cuts } = split;
   const disabled = node.locked;
   const nameOf = (at) => (at < branches.length ? branches[at].label : "A branch of its own");
+  const isLong = !cuts && categories.length > MANY;
+  const shown = isLong ? FEW : MANY;
   let dragged;
 
   function move(category, to) {
@@ -18,7 +21,7 @@ export function branchEditor(app, node, split, edit) {
   }
 
   function pickBranch(title, positions, done) {
-    dialog(app.root, title, (close) => h("div.choices", null, positions.map((at) => button(nameOf(at), () => (close(), done(at))))));
+    dialog(app.root, title, (close) => h("div.choices.scroll", null, positions.map((at) => button(nameOf(at), () => (close(), done(at))))));
   }
 
   const others = (at, count) => [...Array(count).keys()].filter((other) => other !== at);
@@ -45,12 +48,13 @@ export function branchEditor(app, node, split, edit) {
     ondrop: (event) => (event.preventDefault(), event.currentTarget.classList.remove("over"), move(dragged, at)),
   });
 
-  function box(branch, at) {
-    const held = categories.filter((category) => category.branch === at && (!cuts || category.missing));
+  function box(branch, at, found) {
+    const held = found.filter((category) => category.branch === at && (!cuts || category.missing));
+    if (!held.length && found.length < categories.length) return null;
     const merge = () =>
       pickBranch(`Merge “${branch.label}” with`, others(at, branches.length), (other) => edit("merge", { nodes: [branch.node, branches[other].node] }));
-    const chips = h("div.chips", null, held.slice(0, SHOWN).map(chip));
-    if (held.length > SHOWN) chips.append(button(`${held.length - SHOWN} more`, () => chips.replaceChildren(...held.map(chip))));
+    const chips = h("div.chips", null, held.slice(0, shown).map(chip));
+    if (held.length > shown) chips.append(button(`${held.length - shown} more`, () => chips.replaceChildren(...held.map(chip))));
     return h(
       "li.branch",
       dropZone(at),
@@ -80,10 +84,18 @@ export function branchEditor(app, node, split, edit) {
   }
 
   const canMove = !disabled && (!cuts || categories.some(({ missing }) => missing));
+  const list = h("ul.branches");
+  function showBranches(matches) {
+    const found = categories.filter(({ label }) => matches(label));
+    const own = canMove && h("li.branch.new", dropZone(branches.length), "Drag answers between branches, or here");
+    fill(list, branches.map((branch, at) => box(branch, at, found)), own);
+  }
+  showBranches(() => true);
   return [
     h("b", { title: split.label }, words(split.title)),
     h("p.hint", null, split.test, !split.significant && mark("not significant")),
     cuts && cutControls(),
-    h("ul.branches", null, branches.map(box), canMove && h("li.branch.new", dropZone(branches.length), "Drag answers between branches, or here")),
+    isLong && finder("Find an answer", showBranches),
+    list,
   ];
 }

@@ -21,17 +21,16 @@ export function deliverScreen(app) {
   const element = h("section.page", { "aria-label": "Deliver" });
   const results = h("ul.results", { "aria-live": "polite" });
   const write = writer(client, results);
-  const options = { title: null, template: null, table: "customers", dialect: "duckdb" };
+  const options = { title: null, table: "customers", dialect: "duckdb" };
   let scored = null;
 
   const card = (title, ...content) => h("div.card", null, h("h2", null, title), content);
-  const buttons = (kinds) => h("div.row.wrap", null, kinds.map(([suffix, text]) => write(text, "deliver", () => ({ suffix, ...options }))));
+  const buttons = (kinds) => h("div.row.wrap", null, kinds.map(([suffix, text]) => write(text, "deliver", () => ({ suffix, template: app.template, ...options }))));
   const set = (key) => (value) => (options[key] = value || null);
 
   async function show() {
     const [files, about] = await Promise.all([client.figures("files"), client.figures("deliverables")]);
     if (!files || !about) return;
-    if (files.error ?? about.error) return app.say(files.error ?? about.error, true);
     const score = ([suffix, text]) => write(text, "score", () => ({ name: scored, suffix }));
     const sources = [[null, "The study's own data"], ...files.data.map((name) => [name, name])];
     fill(
@@ -42,7 +41,7 @@ export function deliverScreen(app) {
         card(
           "Report",
           field("Title", input("Title", options.title, set("title"), { placeholder: "Automatic" })),
-          h("div.field", null, h("span", null, "Your PowerPoint template"), fileChoice(client, "Template", files.templates, options.template, (name) => ((options.template = name), show()))),
+          h("div.field", null, h("span", null, "Your PowerPoint template"), fileChoice(client, "Template", files.templates, app.template, (name) => ((app.template = name), show()))),
           buttons(about.reports),
         ),
         card("Diagram and tables", buttons(about.diagrams), h("h2", null, "Model and dictionary"), buttons(about.models)),

@@ -19,12 +19,21 @@ export function h(selector, properties, ...children) {
 
 const present = (children) => children.flat(Infinity).filter((child) => child !== false && child != null && child !== "");
 
+const typing = new WeakSet(); // the fields whose text has not been handed on yet
+
 // Replace an element's content. The keyboard's focus returns to the control with the same `data-key`, or to the element.
+// So does text that is being typed.
 export function fill(element, ...children) {
   const active = element.getRootNode().activeElement;
   const hadFocus = element.contains(active);
+  const wasTyping = hadFocus && typing.delete(active);
   element.replaceChildren(...present(children));
-  if (hadFocus) focus(element.querySelector(`[data-key="${CSS.escape(active.dataset.key)}"]:not(:disabled)`) ?? element);
+  if (!hadFocus) return;
+  const same = element.querySelector(`[data-key="${CSS.escape(active.dataset.key)}"]:not(:disabled)`);
+  focus(same ?? element);
+  if (!same?.matches("input:not([type])")) return;
+  if (wasTyping) (same.value = active.value), typing.add(same);
+  same.setSelectionRange(active.selectionStart, active.selectionEnd);
 }
 
 export function focus(element) {
@@ -45,15 +54,20 @@ export function select(name, options, chosen, onchange, properties = {}) {
   return element;
 }
 
-export const input = (name, value, onchange, properties = {}) =>
-  h("input", {
+// The browser's own change event would miss text that `fill` has carried over.
+export function input(name, value, onchange, properties = {}) {
+  const handOn = ({ target }) => typing.delete(target) && onchange(target.value.trim());
+  return h("input", {
     "aria-label": name,
     "data-key": name,
     dir: "auto",
     value: value ?? "",
-    onchange: (event) => onchange(event.target.value.trim()),
+    oninput: ({ target }) => typing.add(target),
+    onblur: handOn,
+    onkeydown: (event) => event.key === "Enter" && !event.isComposing && handOn(event),
     ...properties,
   });
+}
 
 export const checkbox = (name, checked, onchange, properties = {}) =>
   h("input", { type: "checkbox", "aria-label": name, "data-key": name, checked, onchange: (event) => onchange(event.target.checked), ...properties });
@@ -77,9 +91,24 @@ export function table({ headings, rows }, left = 1) {
   );
 }
 
-// A modal dialog. `content` is given the function that closes it.
+// A box to find things in a long list with. `onfind` is given the test of a text against what has been typed.
+export function finder(name, onfind) {
+  const oninput = ({ target }) => onfind((text) => text.toLowerCase().includes(target.value.trim().toLowerCase()));
+  return h("input", { type: "search", placeholder: name, "aria-label": name, dir: "auto", oninput });
+}
+
+// The line under a list that shows only its first `most` items.
+export const cutShort = (count, most) => count > most && h("p.hint", null, `And ${(count - most).toLocaleString("en")} more. Type above to find them.`);
+
+// A modal dialog. `content` is given the function that closes it. Enter in a field presses its main button.
 export function dialog(parent, title, content) {
-  const element = h("dialog", { "aria-label": title, onclose: () => element.remove() });
+  const onkeydown = (event) => {
+    const main = element.querySelector(".primary");
+    if (event.key !== "Enter" || event.isComposing || !main || !event.target.matches("input:not([type=search])")) return;
+    event.preventDefault();
+    main.click();
+  };
+  const element = h("dialog", { "aria-label": title, onkeydown, onclose: () => element.remove() });
   const close = () => element.close();
   const head = h("header", null, h("h2", null, title), button("Close", close, { class: "quiet" }));
   element.append(head, ...present([content(close)]));

@@ -19,16 +19,19 @@ const asBase64 = (blob) =>
 
 // Copy a file into the workbench's folder, and give its name there.
 export async function upload(client, file) {
+  const { name, size } = file;
+  const upload = String(Math.random());
   let result, isCancelled;
   client.view.say(null);
   for (let offset = 0; !isCancelled && !result?.name; offset += PART) {
-    if (offset) client.view.busy(`Copying ${file.name}: ${Math.round((100 * offset) / file.size)}%`, () => (isCancelled = true));
+    if (offset) client.view.busy(`Copying ${name}: ${Math.round((100 * offset) / size)}%`, () => (isCancelled = true));
     const data = await asBase64(file.slice(offset, offset + PART));
-    result = await client.part("upload", { name: file.name, offset, data, last: offset + PART >= file.size });
+    result = await client.part("upload", { upload, name, size, offset, data });
     if (!result) break;
   }
   client.view.busy(null);
-  return result?.name;
+  if (isCancelled) await client.part("abandon", { upload });
+  return isCancelled ? undefined : result?.name;
 }
 
 export async function download(client, name) {
@@ -44,7 +47,13 @@ export async function download(client, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-async function open(app, action, parameters) {
+async function open(app, action, parameters, mayLoseWork = false) {
+  if (app.client.saving.error && !mayLoseWork) {
+    return dialog(app.root, "Your work is not saved", (close) => [
+      h("p", null, "If you open another file now, the changes since the last saving are lost."),
+      h("footer", null, button("Open it anyway", () => (close(), open(app, action, parameters, true)))),
+    ]);
+  }
   const onerror = ({ error, needs_layout }) => (needs_layout ? askLayout(app, parameters.name, parameters.reading, error) : app.say(error, true));
   if (await app.client.run(action, parameters, onerror)) app.go(app.client.state.study ? "tree" : "data");
 }
@@ -100,7 +109,7 @@ export function openScreen(app) {
 
   async function show() {
     const files = await app.client.figures("files");
-    if (!files || files.error) return;
+    if (!files) return;
     const byName = (name) => item(name, () => open(app, "open", { name, reading: {} }));
     fill(
       element,
@@ -115,7 +124,7 @@ export function openScreen(app) {
       h(
         "div.cards",
         null,
-        list("Continue a study", files.studies.map(byName)),
+        list("Go on with saved work", files.saved.map(byName)),
         list("Data in this folder", files.data.map(byName)),
         list("Try an example", files.examples.map(([name, about]) => item(name, () => open(app, "example", { name }), about))),
       ),

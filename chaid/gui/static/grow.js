@@ -8,11 +8,17 @@ import { mountTree } from "./tree.js";
 const FITTED = 30; // leaves. In a larger tree the analyst's own zoom is left alone.
 const UNFOLDED = 8; // leaves. A larger tree is first shown folded, to be opened node by node.
 const NUMBERS = [
-  ["min_samples_leaf", "Smallest segment", "Cases. Automatic is 50, or fewer in a small sample."],
+  ["min_samples_leaf", "Smallest segment", "Cases, or a share such as 5%. Automatic is 50, or fewer in a small sample."],
   ["max_depth", "Most levels", "Automatic is 3, or any with a number of segments."],
   ["max_branches", "Most branches in a split", "Automatic is as many as differ."],
   ["alpha_split", "Significance level", "Automatic is 0.05."],
 ];
+
+// Text that is no number goes to Python as it is, to be refused there in plain words.
+function typedNumber(text) {
+  if (/^[\d.]+ ?%$/.test(text) && parseFloat(text) < 100) return parseFloat(text) / 100;
+  return Number.isFinite(Number(text)) ? Number(text) : text;
+}
 
 export function treeScreen(app) {
   const { client } = app;
@@ -49,7 +55,8 @@ export function treeScreen(app) {
     const given = client.state.study.arguments;
     const changes = {};
     const number = ([key, text, hint]) => {
-      const set = (value) => (changes[key] = value === "" ? null : isNaN(value) ? value : Number(value));
+      const automatic = key === "max_depth" ? "auto" : null; // for the depth, null means no limit
+      const set = (value) => (changes[key] = value === "" ? automatic : typedNumber(value));
       return field(text, input(text, given[key] === "auto" ? "" : given[key], set, { placeholder: "Automatic", inputmode: "decimal" }), hint);
     };
     const check = (text, checked, set) => h("label.check", null, checkbox(text, checked, set), text);
@@ -84,7 +91,7 @@ export function treeScreen(app) {
       if (isDone && study.leaves < count && !notes.length) app.say(`The tree stops at ${study.leaves}: no further split is significant and large enough.`);
     }
     const step = (text, name, count) => button(text, () => resize(count), { "aria-label": name, disabled: count < 1 });
-    const typed = (text) => resize(text === "" ? null : isNaN(text) ? text : Number(text));
+    const typed = (text) => resize(text === "" ? null : typedNumber(text));
     fill(
       toolbar,
       h("div.heading", { title: heading.join("\n") }, h("h1", null, words(heading[0])), h("small", null, words(heading.slice(1).join(" · ")))),

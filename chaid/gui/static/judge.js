@@ -48,13 +48,16 @@ export function judgePanel(app, selectNode) {
   }
 
   async function showFit(quick) {
-    const result = await app.client.figures("fit", { quick });
-    if (!result) return;
-    fit.classList.remove("waiting");
-    fit.title = result.about ?? "";
     const line = ([name, text]) => h("div.row", null, h("span", null, name), h("b", null, text));
-    fill(fit, h("h2", null, "Held-out fit", h("small", null, " % explained")), result.trees?.map(line), h("small", null, result.error ?? result.note));
-    if (result.is_final === false) timer = setTimeout(showFit, IDLE, false);
+    const show = ({ trees = [], note, about = "" }) => {
+      fit.classList.remove("waiting");
+      fit.title = about;
+      fill(fit, h("h2", null, "Held-out fit", h("small", null, " % explained")), trees.map(line), h("small", null, note));
+    };
+    const result = await app.client.figures("fit", { quick }, (note) => show({ note }));
+    if (!result) return;
+    show(result);
+    if (!result.is_final) timer = setTimeout(showFit, IDLE, false);
   }
 
   function select(node) {

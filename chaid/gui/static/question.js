@@ -1,5 +1,6 @@
 // The form for the target, its net, the base, the weight and the design.
-import { button, checkbox, dialog, field, fill, h, input, select, words } from "./dom.js";
+import { labelsOf, pickAnswers } from "./answers.js";
+import { button, dialog, field, fill, h, input, select, words } from "./dom.js";
 
 const NETS = [
   [null, "Each answer apart"],
@@ -30,17 +31,8 @@ export function questionForm(app, onchange) {
     onchange();
   }
 
-  function pickAnswers(title, column, chosen, done) {
-    const picked = new Set(chosen);
-    const box = (label) =>
-      h("label.check", null, checkbox(label, picked.has(label), (is) => (is ? picked.add(label) : picked.delete(label))), words(label));
-    const use = (close) => () => (close(), done(column.levels.filter((label) => picked.has(label))));
-    dialog(app.root, title, (close) => [
-      h("p.hint", null, words(column.label || column.title)),
-      h("div.scroll", null, column.levels.slice(0, 500).map(box)),
-      h("footer", null, button("Use these answers", use(close), { class: "primary" })),
-    ]).addEventListener("close", () => render());
-  }
+  // A list that opened a dialog shows the choice in force again when that closes.
+  const pick = (...given) => pickAnswers(app, ...given).addEventListener("close", () => render());
 
   function pickRange(column, done) {
     const range = {};
@@ -53,15 +45,14 @@ export function questionForm(app, onchange) {
   }
 
   function net() {
-    const own = Array.isArray(values.net) ? [[values.net, values.net.join(", ")]] : [];
     const target = named(values.target);
+    const own = Array.isArray(values.net) ? [[values.net, values.net.map(labelsOf(target)).join(", ")]] : [];
     const count = target.levels.length;
     const fits = ([net]) => !net || net === values.net || !count || (net === "nps" ? count > 5 : count > 2 && Number(net.at(-1)) < count);
     const options = [...NETS.filter(fits), ...own, ...(count ? [["choose", "Choose answers…"]] : [])];
     options[0] = [null, target.scale === "continuous" ? "The mean" : NETS[0][1]];
     const choose = (net, used) => set({ net: net?.length ? net : null, focus: null }, used);
-    const pick = () => pickAnswers("Which answers count?", target, own[0]?.[0], choose);
-    return select("Measure", options, values.net, (net) => (net === "choose" ? pick() : choose(net, "measure")));
+    return select("Measure", options, values.net, (net) => (net === "choose" ? pick("Which answers count?", target, own[0]?.[0], choose) : choose(net, "measure")));
   }
 
   function base() {
@@ -70,14 +61,14 @@ export function questionForm(app, onchange) {
     const without = (name) => filters.filter(([other]) => other !== name);
     const add = (column) => {
       const done = (wanted) => Object.keys(wanted).length > 0 && keep([...without(column.name), [column.name, wanted]]);
-      column.levels.length ? pickAnswers("Who is in the base?", column, [], done) : pickRange(column, done);
+      column.levels.length ? pick("Who is in the base?", column, [], done) : pickRange(column, done);
     };
-    const text = (wanted) =>
-      wanted?.constructor === Object ? Object.entries(wanted).map((pair) => pair.join(" ")).join(" and ") : [wanted].flat().join(", ");
+    const text = (wanted, column) =>
+      wanted?.constructor === Object ? Object.entries(wanted).map((pair) => pair.join(" ")).join(" and ") : [wanted].flat().map(labelsOf(column)).join(", ");
     const options = [[null, filters.length ? "And only where…" : "Everyone"], ...columns.map((column) => [column, title(column)])];
     return [
       filters.map(([name, wanted]) =>
-        h("span.filter", null, words(`${named(name)?.title ?? name}: ${text(wanted)}`), button("×", () => keep(without(name)), { "aria-label": `Remove the filter on ${name}`, class: "quiet" })),
+        h("span.filter", null, words(`${named(name)?.title ?? name}: ${text(wanted, named(name))}`), button("×", () => keep(without(name)), { "aria-label": `Remove the filter on ${name}`, class: "quiet" })),
       ),
       select("Base", options, null, add),
     ];
@@ -89,17 +80,19 @@ export function questionForm(app, onchange) {
     return field(text, select(text, options, values[key] ?? null, choose), hint);
   }
 
+  const hasChanged = () => Object.keys(changed).length > 0;
+
   async function grow() {
     const { client } = app;
-    const hasChanged = Object.keys(changed).length > 0;
-    const done = !client.state.study ? await client.run("start", { choices: changed }) : !hasChanged || (await client.edit("change", changed));
+    const done = !client.state.study ? await client.run("start", { choices: changed }) : !hasChanged() || (await client.edit("change", changed));
     if (done) app.go("tree");
   }
 
   function render(used) {
     const target = named(values.target);
     const ownWeight = columns.find((column) => column.role === "weight" && !values.weight);
-    const levels = (target?.levels ?? []).map((label) => [label, label]);
+    const labelOf = labelsOf(target);
+    const levels = (target?.levels ?? []).map((level) => [level, labelOf(level)]);
     const rank = (focus) => set({ focus }, "focus");
     const content = {
       target: () => role("target", "target", "Question", target ? [] : [[null, "Choose…"]]),
@@ -112,7 +105,7 @@ export function questionForm(app, onchange) {
         role("design", "cluster", "Clusters", [[null, "None"]], "Such as the sampling point."),
         role("design", "frequency", "Frequency", [[null, "None"]], "How many cases a row stands for."),
       ],
-      go: () => button(app.client.state.study ? "Show the tree" : "Grow the tree", grow, { class: "primary", disabled: !target }),
+      go: () => button(!app.client.state.study ? "Grow the tree" : hasChanged() ? "Grow the tree again" : "Show the tree", grow, { "data-key": "grow", class: "primary", disabled: !target }),
     };
     for (const name in parts) if (name !== used) fill(parts[name], content[name]());
   }

@@ -18,11 +18,11 @@ export function steerPanel(app) {
   async function load(action, parameters) {
     const turn = ++latest;
     body.classList.add("waiting");
-    const result = await client.figures(action, parameters);
+    const refused = (error) => turn === latest && (body.classList.remove("waiting"), fill(body, h("p.hint", null, error)));
+    const result = await client.figures(action, parameters, refused);
     if (!result || turn !== latest) return undefined;
-    if (action !== "node" || result.error) body.classList.remove("waiting");
-    if (!result.error) return result;
-    fill(body, h("p.hint", null, result.error));
+    if (action !== "node") body.classList.remove("waiting");
+    return result;
   }
 
   // What is shown for a tree that has since changed takes no edit.

@@ -22,9 +22,9 @@ export function waveScreen(app) {
     if (!change || name !== file) return;
     fill(
       figures,
-      h("div.card", null, change.findings.map(([headline, detail]) => h("p", null, h("b", null, `${headline}. `), detail))),
+      h("div.card", null, h("h2", null, change.headline), change.findings.map(([headline, detail]) => h("p", null, h("b", null, `${headline}. `), detail))),
       change.tables.map((part) => h("div.card", null, h("h2", null, part.title), table(part, 2), h("small", null, part.note))),
-      h("div.row", null, h("span", null, "Report the change as"), change.reports.map(([suffix, text]) => write(text, "wave_report", () => ({ name, suffix })))),
+      h("div.row", null, h("span", null, "Report the change as"), change.reports.map(([suffix, text]) => write(text, "wave_report", () => ({ name, suffix, template: app.template })))),
     );
   }
 
