@@ -1,154 +1,123 @@
-"""Rates, means and shares of segments, with their covariance: from a sample's design, or else from its sums.
-
-A segment is a list of leaves of `routes`. Each figure is a ratio of weighted totals, whose variance is linearised.
-"""
+"""Means, shares and ratios under a design with strata or clusters, with their covariance by linearisation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from chaid.counting.design import Design
 from chaid.counting.memory import MemorySample
-from chaid.counting.replicates import replicated
 from chaid.counting.routes import Routes
 from chaid.counting.sample import Sample
-from chaid.dictionary.variable import Variable
-from chaid.statistics.significance import Significance
-from chaid.targets import Response, family_of
-from chaid.targets.nominal import Nominal
 from chaid.targets.response import ratio
-
-Segments = Sequence[Sequence[int]]
 
 
 @dataclass(frozen=True)
 class Estimates:
-    value: np.ndarray  # segments along the last axis
-    covariance: np.ndarray  # segments along the last two
-    df: np.ndarray  # by segment; NaN where there is none, and then so is the standard error
+    """A figure for each domain."""
+
+    value: np.ndarray
+    covariance: np.ndarray
+    df: np.ndarray  # NaN for a domain in one sampling unit, and then so is its standard error
 
     @property
     def standard_error(self) -> np.ndarray:
-        errors = np.sqrt(np.maximum(np.diagonal(self.covariance, axis1=-2, axis2=-1), 0))
-        return np.where(np.isnan(self.value), np.nan, errors)
+        return np.where(np.isnan(self.value + self.df), np.nan, np.sqrt(self.covariance.diagonal().clip(0)))
 
 
-def response_estimates(sample: Sample, routes: Routes, segments: Segments, response: Response) -> Estimates:
-    """Each segment's rate, mean or score."""
-    sums = _segment_tables(sample, routes, segments, [])[:, 0]
-    value, weight = response.value(sums), family_of(sample.schema).weight(sums)
-    if not (isinstance(sample, MemorySample) and sample.design):
-        return Estimates(value, np.diag(response.standard_error(sums) ** 2), response.df(sums))
-    rows, places, weights = _rows_in(sample, routes, segments)
-    errors = weights * (response.of_cases(sample.rows.target[rows]) - value[places]) / weight[places]
-    covariance = _covariances(sample.design, rows, places, errors, len(segments))
-    df = _domain_df(sample.design, rows, places, len(segments))
-    # One unit has no spread about its own mean, which does not make that mean exact.
-    covariance[np.isnan(df), np.isnan(df)] = np.nan
-    return Estimates(value, covariance, df)
+@dataclass(frozen=True, eq=False)
+class Domains:
+    """Rows of a sample with a design, each in one of `count` domains, such as segments. The arrays are by row."""
 
+    design: Design
+    count: int
+    places: np.ndarray  # the domain
+    rows: np.ndarray  # the position in the sample
+    weights: np.ndarray
+    outcomes: np.ndarray
 
-def size_estimates(sample: Sample, routes: Routes, segments: Segments) -> Estimates:
-    """Each segment's share of them all."""
-    family, count = family_of(sample.schema), len(segments)
-    sums = _segment_tables(sample, routes, segments, [])[:, 0]
-    whole = family.weight(sums).sum()
-    value = ratio(family.weight(sums), whole)
-    if isinstance(sample, MemorySample) and sample.design:
-        rows, places, weights = _rows_in(sample, routes, segments)
-        totals = _covariances(sample.design, rows, places, weights, count)
-        df = _domain_df(sample.design, rows, np.zeros_like(places), 1)[0]
-    else:
-        totals, df = np.diag(family.squared_weight(sums)), family.effective_size(family.grouped(sums))[0] - 1
-    slopes = (np.eye(count) - value[:, None]) * ratio(1, whole)
-    return Estimates(value, slopes @ totals @ slopes.T, np.full(count, df if df > 0 else np.nan))
+    @classmethod
+    def of(cls, sample: Sample | None, routes: Routes, groups: Sequence[Sequence[int]]) -> Self | None:
+        """A domain for each group of leaves. None where the sample has no design, so that its sums say all."""
+        if not (isinstance(sample, MemorySample) and sample.design):
+            return None
+        group_of_leaf = np.repeat(np.arange(len(groups) + 1), [*map(len, groups), 1])
+        return cls.by_row(sample, group_of_leaf[sample.places(routes, np.concatenate(groups).tolist())], len(groups))
 
+    @classmethod
+    def by_row(cls, sample: MemorySample, places: np.ndarray, count: int) -> Self:
+        """`places` has each row's domain, or `count` where it is in none."""
+        assert sample.design is not None
+        design, weights = sample.design, sample.rows.weights.combined
+        weights = np.ones(len(places)) if weights is None else weights
+        rows, is_drawn = np.flatnonzero((places < count) & (weights > 0)), design.copies > 0
+        drawn = Design(
+            (is_drawn.cumsum() - 1)[design.units[rows]], design.strata[is_drawn], design.copies[is_drawn], None
+        )
+        return cls(drawn, count, places[rows], rows, weights[rows], sample.rows.target[rows])
 
-def category_estimates(
-    sample: Sample, routes: Routes, segments: Segments, variable: Variable, base: np.ndarray | None = None
-) -> Estimates:
-    """By code and segment, the code's share of the segment's cases that have a code marked in `base`."""
-    family, count, base = family_of(sample.schema), len(segments), _all_codes(variable, base)
-    tables = _segment_tables(sample, routes, segments, [variable])
-    weight, squared = family.weight(tables).T * base[:, None], family.squared_weight(tables).T * base[:, None]
-    whole, all_squared = weight.sum(axis=0), squared.sum(axis=0)
-    value = ratio(weight, whole)
-    if not (isinstance(sample, MemorySample) and sample.design):
-        variance = ratio(squared * (1 - 2 * value) + all_squared * value**2, whole**2)
-        df = ratio(whole**2, all_squared) - 1
-        return Estimates(value, np.where(np.eye(count), variance[..., None], 0), np.where(df > 1e-9, df, np.nan))
-    rows, places, weights = _rows_in(sample, routes, segments)
-    codes = sample.codes(variable)[rows]
-    rows, places, weights, codes = (column[base[codes]] for column in (rows, places, weights, codes))
-    covariance = np.zeros((len(base), count, count))
-    for code in np.flatnonzero(weight.any(axis=1)):
-        errors = weights * ((codes == code) - value[code, places]) / whole[places]
-        covariance[code] = _covariances(sample.design, rows, places, errors, count)
-    return Estimates(value, covariance, _domain_df(sample.design, rows, places, count))
+    @classmethod
+    def joined(cls, parts: Sequence["Domains"]) -> Self:
+        """The domains of several folds, one after another. The folds' units together make up the whole design."""
+        first_units = np.cumsum([0, *(len(part.design.copies) for part in parts)])
+        first_places = np.cumsum([0, *(part.count for part in parts)])
+        columns = [
+            (p.design.units + unit, p.design.strata, p.design.copies, p.places + place, p.rows, p.weights, p.outcomes)
+            for p, unit, place in zip(parts, first_units, first_places, strict=False)
+        ]
+        units, strata, copies, *by_row = map(np.concatenate, zip(*columns, strict=True))
+        return cls(Design(units, strata, copies, None), int(first_places[-1]), *by_row)
 
+    def grouped(self, groups: np.ndarray | None = None) -> Self:
+        """With the domains put together by group number. By default all are one."""
+        groups = np.zeros(self.count, np.int64) if groups is None else groups
+        return replace(self, count=int(groups.max()) + 1, places=groups[self.places])
 
-def table_test(
-    sample: Sample, routes: Routes, segments: Segments, variable: Variable, base: np.ndarray | None = None
-) -> Significance:
-    """Do the segments differ in the codes that `base` marks?"""
-    family, base = family_of(sample.schema), _all_codes(variable, base)
-    tables = _segment_tables(sample, routes, segments, [variable])
-    base = base & family.cases(tables).any(axis=0)
-    if base.sum() < 2:
-        return Significance(0.0, 0.0, 0.0, 0.0)
-    by_code = Nominal.of_size(int(base.sum()), family.weighted)
-    table = family.totals(tables[:, base]).transpose(0, 2, 1).reshape(len(segments), -1)
-    if not (isinstance(sample, MemorySample) and sample.design):
-        return by_code.test(table)
-    codes, places = sample.codes(variable), _places(sample, routes, segments)
-    outside = ~base[codes] | (places == len(segments))
-    classes = np.maximum(np.cumsum(base) - 1, 0)[codes]
-    return by_code.test(*replicated(sample, by_code, table, variable.name, places, classes, outside))
+    def means(self, values: np.ndarray, base: np.ndarray | bool = True) -> Estimates:
+        """Each domain's weighted mean, over the rows that `base` marks."""
+        return self.ratios(values * base, base)
 
+    def ratios(self, top: np.ndarray, bottom: np.ndarray | bool) -> Estimates:
+        """Each domain's weighted total of one value over that of another, which is never negative."""
+        cell_of_row, places, _ = self._cells
+        tops, bottoms = (np.bincount(cell_of_row, self.weights * values) for values in (top, bottom))
+        whole = np.bincount(places, bottoms, self.count)
+        value = ratio(np.bincount(places, tops, self.count), whole)
+        errors = np.nan_to_num(ratio(tops - value[places] * bottoms, whole[places]))
+        return Estimates(value, self._covariance(errors), self._df(bottoms > 0))
 
-def _all_codes(variable: Variable, base: np.ndarray | None) -> np.ndarray:
-    marks = np.ones(variable.slots, bool) if base is None else np.asarray(base, bool)
-    return np.pad(marks, (0, variable.slots - len(marks)))
+    def shares(self) -> Estimates:
+        """Each domain's share of them all."""
+        cell_of_row, places, _ = self._cells
+        totals = np.bincount(cell_of_row, self.weights)
+        value = np.bincount(places, totals, self.count) / totals.sum()
+        slopes = (np.eye(self.count) - value[:, None]) / totals.sum()
+        df = self.grouped().means(self.weights).df
+        return Estimates(value, slopes @ self._covariance(totals) @ slopes.T, df.repeat(self.count))
 
+    @cached_property
+    def _cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A cell is one domain's rows in one unit. Each row's cell, and each cell's domain and unit."""
+        units = len(self.design.copies)
+        keys, cell_of_row = np.unique(self.places * units + self.design.units, return_inverse=True)
+        return cell_of_row, keys // units, keys % units
 
-def _segment_tables(sample: Sample, routes: Routes, segments: Segments, variables: Sequence[Variable]) -> np.ndarray:
-    family = family_of(sample.schema)
-    tables = sample.tables(routes, [leaf for leaves in segments for leaf in leaves], variables)
-    codes = tables.shape[1]
-    owners = np.repeat(np.arange(len(segments)), [len(leaves) for leaves in segments])
-    sums = family.grouped(tables.reshape(-1, family.width), (owners[:, None] * codes + np.arange(codes)).ravel())
-    return sums.reshape(len(segments), codes, family.width)
+    def _covariance(self, totals: np.ndarray) -> np.ndarray:
+        """Of the domains' totals, given those of the cells."""
+        from scipy import sparse  # slow to import, and only a design needs it
 
+        (_, places, units), design = self._cells, self.design
+        products = []
+        for owners, factors in zip((units, design.strata[units]), design.factors, strict=True):
+            table = sparse.csr_array((totals * np.sqrt(factors[owners]), (places, owners)), (self.count, len(factors)))
+            products.append((table @ table.T).toarray())
+        return products[0] - products[1]
 
-def _places(sample: MemorySample, routes: Routes, segments: Segments) -> np.ndarray:
-    """Each row's segment, or their number."""
-    owners = np.repeat(np.arange(len(segments) + 1), [*map(len, segments), 1])
-    return owners[sample.places(routes, [leaf for leaves in segments for leaf in leaves])]
-
-
-def _rows_in(sample: MemorySample, routes: Routes, segments: Segments) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows that are in any segment, with their segments and weights."""
-    places, weights = _places(sample, routes, segments), sample.rows.weights.combined
-    weights = np.ones(len(places)) if weights is None else weights
-    rows = np.flatnonzero((places < len(segments)) & (weights > 0))
-    return rows, places[rows], weights[rows]
-
-
-def _covariances(design: Design, rows: np.ndarray, places: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    """The design covariance of the segments' totals of some values."""
-    from scipy import sparse  # slow to import, and only a design needs it
-
-    units, covariance = design.units[rows], np.zeros((count, count))
-    for owners, factors, sign in zip((units, design.strata[units]), design.factors, (1, -1), strict=True):
-        totals = sparse.csr_array((values * np.sqrt(factors)[owners], (owners, places)), (len(factors), count))
-        covariance += sign * (totals.T @ totals).toarray()
-    return covariance
-
-
-def _domain_df(design: Design, rows: np.ndarray, places: np.ndarray, count: int) -> np.ndarray:
-    """The units that have rows in a segment, less their strata; at least 1 where there are two units."""
-    owners, units = np.divmod(np.unique(places * len(design.copies) + design.units[rows]), len(design.copies))
-    strata = np.unique(owners * len(design.sizes) + design.strata[units]) // len(design.sizes)
-    present = np.bincount(owners, design.copies[units], count)
-    return np.where(present > 1, np.maximum(present - np.bincount(strata, minlength=count), 1), np.nan)
+    def _df(self, is_filled: np.ndarray) -> np.ndarray:
+        """The units of a domain's filled cells, less their strata; at least 1 where there are two units."""
+        places, units, design = self._cells[1][is_filled], self._cells[2][is_filled], self.design
+        present = np.bincount(places, design.copies[units], self.count)
+        strata = np.unique(places * len(design.sizes) + design.strata[units]) // len(design.sizes)
+        return np.where(present > 1, np.maximum(present - np.bincount(strata, minlength=self.count), 1), np.nan)

@@ -1,8 +1,10 @@
 """The engine for a frame in memory: encode every column once, and count the codes at each level."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from chaid.counting.subset import Subset
 from chaid.dictionary.bins import BinRule, bin_codes, sorted_bins
 from chaid.dictionary.columns import read_only
 from chaid.dictionary.frames import Frame
-from chaid.dictionary.inference.encoding import Encoded
+from chaid.dictionary.learning.encoding import Encoded
 from chaid.dictionary.matching import as_floats, encode
 from chaid.dictionary.schema import Schema
 from chaid.dictionary.variable import Variable
@@ -22,7 +24,7 @@ from chaid.dictionary.weights import Weights
 from chaid.settings import Settings
 from chaid.targets import family_of
 
-RECENT_VARIABLES = 8  # besides the predictors, such as those that were cut by hand, keep their codes
+RECENT_VARIABLES = 8  # such as those that were cut by hand
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,8 @@ class MemorySample:
     schema: Schema
     rows: Rows
     encoded: Encoded  # of the whole sample
-    design: Design | None = None
-    _shared: "_Shared" = field(default_factory=lambda: _Shared(), repr=False)
+    design: Design | None
+    _shared: "_Shared" = field(repr=False)
 
     @classmethod
     def of(cls, encoded: Encoded) -> Self:
@@ -60,10 +62,9 @@ class MemorySample:
     def codes(self, variable: Variable) -> np.ndarray:
         if variable in self.rows.codes:
             return self.rows.codes[variable]
-        recent = self._shared.recent
-        if (codes := dict(recent).get(variable)) is None:
-            codes = self._encode(variable)
-            self._shared.recent = ((variable, codes), *recent[: RECENT_VARIABLES - 1])
+        if (codes := self._shared.codes.get(variable)) is None:
+            codes = self._shared.codes[variable] = self._encode(variable)
+            self._shared.recent.append(codes)
         return codes
 
     def _encode(self, variable: Variable) -> np.ndarray:
@@ -113,8 +114,7 @@ class MemorySample:
             distinct, ranks = np.unique(values, return_inverse=True)
             self._shared.ranked[variable.name] = _Ranked(values, distinct, ranks.astype(np.uint32))
         _, distinct, ranks = self._shared.ranked[variable.name]
-        bins = sorted_bins(*_running(distinct, ranks, weights.combined), rule, variable.kind)
-        return replace(variable, bin_edges=bins.edges, spikes=bins.spikes)
+        return sorted_bins(*_running(distinct, ranks, weights.combined), rule, variable.kind).on(variable)
 
 
 class _Ranked(NamedTuple):
@@ -129,7 +129,12 @@ class _Shared:
 
     positions: np.ndarray | None = None  # of the rows that take part
     ranked: dict[str, _Ranked] = field(default_factory=dict)  # continuous columns, by name
-    recent: tuple[tuple[Variable, np.ndarray], ...] = ()  # replaced whole, so that threads need no lock
+    # The codes of further variables last while a subset has them, or they are among the most recent.
+    codes: WeakValueDictionary[Variable, np.ndarray] = field(default_factory=WeakValueDictionary)
+    recent: deque[np.ndarray] = field(default_factory=lambda: deque(maxlen=RECENT_VARIABLES))
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Shared, ()  # weak references cannot be pickled
 
 
 @kernel

@@ -13,6 +13,7 @@ from chaid.counting.sample import Sample
 from chaid.dictionary.variable import Variable
 from chaid.errors import DataError, SettingError
 from chaid.evaluation import previews, profiles
+from chaid.evaluation.cache import Cache
 from chaid.evaluation.categories import is_identifying
 from chaid.evaluation.gains import check_gains, gains_by_node, gains_by_percentile, profits
 from chaid.evaluation.means import has_mean, means
@@ -28,7 +29,7 @@ from chaid.evaluation.options import (
     check_whole,
 )
 from chaid.evaluation.recipe import CHANGE, NAMING, Recipe
-from chaid.evaluation.resampling import Cache, Resampling
+from chaid.evaluation.resampling import Resampling
 from chaid.evaluation.risk import calibration_table, classification_table, risk_figures, risk_table
 from chaid.evaluation.segments import Segmented, overall_figures, segment_table
 from chaid.evaluation.sizes import fit_by_size
@@ -36,8 +37,8 @@ from chaid.evaluation.stability import Stability, stability
 from chaid.evaluation.tallies import leaf_numbers
 from chaid.evaluation.validation import Validation
 from chaid.growing.editing import searched
-from chaid.growing.groupings import as_list
 from chaid.growing.grower import Progress
+from chaid.io.options import as_list
 from chaid.tree.nodes import Node
 from chaid.tree.tree import BaseTree
 
@@ -189,7 +190,9 @@ class Analysis(Segmented):
         """How often bootstrap trees, grown with no edits, choose each predictor and find each segment again."""
         count = (self.options.bootstrap or DRAWS) if draws is None else draws
         check_whole("draws", count, 1, MOST_DRAWS)
-        return deepcopy(self._cache.once(count, lambda: stability(self.resampling, self.tree, count, progress)))
+        return deepcopy(
+            self._cache.once(("stability", count), partial(stability, self.resampling, self.tree, count, progress))
+        )
 
     def compare(self) -> pd.DataFrame:
         """The risk of ID3, CART, a random forest and a linear model, on the same folds or hold-out as this tree's."""
@@ -234,16 +237,18 @@ class Analysis(Segmented):
 
     def _variables(self, columns: Iterable[str]) -> list[Variable]:
         """The variables of columns that the user asked for. A column of tick boxes has several."""
-        predictors, names = self.tree.schema.predictors, list(dict.fromkeys(columns))
-        found = {name: [v for v in predictors if name in (v.name, v.column)] for name in names}
-        if further := tuple(name for name in names if not found[name]):
-            whole = self.resampling.whole
-            schema = self.resampling.cache.once(further, lambda: whole.learn(further, self.tree.settings))
+        found: dict[str, list[Variable]] = {name: [] for name in columns}
+        for variable in self.tree.schema.predictors:
+            for name in found.keys() & {variable.name, variable.column}:
+                found[name].append(variable)
+        if further := tuple(name for name, known in found.items() if not known):
+            learn = partial(self.resampling.whole.learn, further, self.tree.settings)
+            schema = self.resampling.cache.once(("columns", further), learn)
             for name, reason in schema.columns_left_out.items():
                 raise DataError(f"Column {name!r} cannot be profiled: {reason}.")
             for name, column in zip(further, schema.columns, strict=False):
                 found[name] = [variable for variable in schema.predictors if variable.column == column]
-        variables = list({variable.name: variable for name in names for variable in found[name]}.values())
+        variables = list({variable.name: variable for known in found.values() for variable in known}.values())
         for variable in variables:
             if is_identifying(variable, self.tree):
                 raise DataError(

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
 from chaid.counting.counter import table_starts
+from chaid.counting.memory import MemorySample
 from chaid.counting.sample import Sample
 from chaid.dictionary.variable import Variable
 from chaid.growing.leaves import leaf_tables
@@ -28,10 +30,14 @@ class Breakdown:
 
     variable: Variable
     labels: list[str]
-    codes: list[list[int]]  # of each category
+    category_of_code: np.ndarray  # -1 for a code that is not shown
     cases: np.ndarray
     weight: np.ndarray
     squared_weight: np.ndarray
+
+    def row_categories(self, sample: Sample) -> np.ndarray:
+        """For a sample with a design, which is always in memory."""
+        return self.category_of_code[cast(MemorySample, sample).codes(self.variable)]
 
 
 def is_identifying(variable: Variable, tree: BaseTree) -> bool:
@@ -55,7 +61,10 @@ def breakdowns(
         rows = [*_rows(variable, cases), *[(MISSING, [variable.missing])] * missing]
         if shown := [(label, codes) for label, codes in rows if cases[codes].any()]:
             sums = np.stack([own[:, :, codes].sum(axis=-1) for _, codes in shown], axis=1)
-            yield Breakdown(variable, [label for label, _ in shown], [codes for _, codes in shown], *sums)
+            category_of_code = np.full(variable.slots, -1)
+            for category, (_, codes) in enumerate(shown):
+                category_of_code[codes] = category
+            yield Breakdown(variable, [label for label, _ in shown], category_of_code, *sums)
 
 
 def band_labels(variable: Variable) -> list[str]:

@@ -1,6 +1,5 @@
 """A tree on other rows, beside the figures of its training rows."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from chaid.evaluation.precision import has_design
 from chaid.evaluation.proportions import ALPHA, two_sided_p
 from chaid.evaluation.risk import calibration_table, risk_table
 from chaid.evaluation.segments import Segmented, describing_columns
-from chaid.evaluation.tallies import Tally, leaf_numbers, tally, tally_of, totals
+from chaid.evaluation.tallies import Tally, leaf_numbers, tally, totals, training_tally
 from chaid.evaluation.validation import TRAINING
 from chaid.evaluation.waves import Groups, RankOrder, Wave, both_figures, order_of, rise_z, size_change_p
 from chaid.growing.groupings import binned_at
@@ -131,11 +130,8 @@ class Change(Segmented):
 
     def risk(self) -> pd.DataFrame:
         """The measures of fit of `Study.risk`, on these rows and in training."""
-        tree, new = self.tree, risk_table({NEW_ROWS: [self._tally("risk")]}, self._now.response)
-        trained = tally_of(tree, tree.schema, self._then.leaf_sums[:, None])
-        if tree.family.loss_variables(tree.nodes[0].sums):  # a model's sums lack the detail for a standard error
-            trained = replace(trained, loss_moments=(np.nan, np.nan))
-        return pd.concat([new, risk_table({TRAINING: [trained]}, self.response)])
+        new = risk_table({NEW_ROWS: [self._tally("risk")]}, self._now.response)
+        return pd.concat([new, risk_table({TRAINING: [training_tally(self._then.sample, self.tree)]}, self.response)])
 
     def gains(self, by: str = "node", step: float = 10) -> pd.DataFrame:
         """As `Study.gains`, with the segments in the model's order."""

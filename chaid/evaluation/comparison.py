@@ -12,10 +12,12 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from chaid.counting.estimates import Domains
 from chaid.counting.memory import MemorySample
+from chaid.counting.routes import Routes
 from chaid.evaluation.resampling import Resampling
 from chaid.evaluation.risk import area_under_roc, risk_figures
-from chaid.evaluation.tallies import Tally
+from chaid.evaluation.tallies import Tally, joined_domains
 from chaid.targets import Family
 
 # A branch for each category and the largest information gain, which is G² / 2n, with no test.
@@ -30,7 +32,7 @@ RESAMPLED_ROWS = 50_000
 class Predictions(NamedTuple):
     """A model's predictions for the rows of one fold."""
 
-    predicted: np.ndarray  # the probability of each class, or the value
+    predicted: np.ndarray  # as `Family.means` gives them
     actual: np.ndarray
     cases: np.ndarray
     sampling: np.ndarray
@@ -48,9 +50,10 @@ def compare(resampling: Resampling, sample: MemorySample, label: str, own: Seque
     features, outcome = _features(sample), sample.rows.target
     sampling = np.ones(len(outcome)) if sample.rows.weights.sampling is None else sample.rows.weights.sampling
     predicted: dict[str, list[Predictions]] = {}
-    sizes = []
+    sizes, domains = [], []
     for part in resampling.parts:
-        trained, tested = (np.asarray(sample.subset(side).rows.weights.frequency) for side in (part.rest(), part))
+        fold = sample.subset(part)
+        trained, tested = (np.asarray(side.rows.weights.frequency) for side in (sample.subset(part.rest()), fold))
         if not (trained.any() and tested.any()):
             continue
         train, test = np.flatnonzero(trained), np.flatnonzero(tested)
@@ -64,7 +67,8 @@ def compare(resampling: Resampling, sample: MemorySample, label: str, own: Seque
             found = Predictions(_predict(family, model, X[test]), outcome[test], tested[test], sampling[test])
             predicted.setdefault(name, []).append(found)
         sizes.append(models["CART"].get_n_leaves())
-    rows |= {name: _model_figures(family, folds) for name, folds in predicted.items()}
+        domains.append(Domains.of(fold, Routes(1), [[0]]))
+    rows |= {name: _model_figures(family, folds, joined_domains(domains)) for name, folds in predicted.items()}
     rows["CART"]["leaves"] = float(np.mean(sizes))
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
 
@@ -127,23 +131,24 @@ def _fit(model: Any, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
 
 def _predict(family: Family, model: Any, X: np.ndarray) -> np.ndarray:
     if family.task == "regression":
-        return model.predict(X)
+        return model.predict(X)[:, None]
     shares = np.zeros((len(X), family.classes))
     shares[:, model.classes_] = model.predict_proba(X)
     return shares
 
 
-def _model_figures(family: Family, folds: Sequence[Predictions]) -> dict[str, float]:
+def _model_figures(family: Family, folds: Sequence[Predictions], domains: Domains | None) -> dict[str, float]:
     predicted, actual, cases, sampling = map(np.concatenate, zip(*folds, strict=True))
-    weights, figures = cases * sampling, {}
-    if family.task == "regression":
-        loss = (predicted - actual) ** 2
+    weights, loss = cases * sampling, family.case_losses(actual, predicted, np.arange(len(actual)))
+    risk = np.average(loss, weights=weights)
+    figures = {"n": round(cases.sum()), "risk": risk}
+    if domains is None:
+        figures["std_error"] = np.sqrt(weights * sampling @ (loss - risk) ** 2) / weights.sum()
     else:
-        chosen = (predicted @ family.costs).argmin(axis=1)
-        loss, figures["accuracy"] = family.costs[actual, chosen], np.average(chosen == actual, weights=weights)
+        figures["std_error"] = domains.grouped().means(loss).standard_error[0]
+    if family.task == "classification":
+        figures["accuracy"] = np.average(family.predicted_codes(predicted) == actual, weights=weights)
     if family.classes == 2:
         scored = [(f.predicted[:, 1], np.eye(2)[f.actual] * (f.cases * f.sampling)[:, None]) for f in folds]
         figures["auc"] = area_under_roc(scored)
-    risk = np.average(loss, weights=weights)
-    error = np.sqrt(weights * sampling @ (loss - risk) ** 2) / weights.sum()
-    return {"n": round(cases.sum()), "risk": risk, "std_error": error, **figures}
+    return figures

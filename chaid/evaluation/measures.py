@@ -1,9 +1,6 @@
 """What a study ranks by: the rate of the focus class or the target's mean, and the money that follows from it."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -32,10 +29,8 @@ class Money:
             return None
         if revenue is None:
             raise SettingError("expense needs revenue too, such as revenue=40 for each case of the focus class.")
-        revenues = _amounts("revenue", revenue, tree.family)
-        if tree.focus is not None and not isinstance(revenue, Mapping):
-            revenues *= np.arange(len(revenues)) == tree.focus
-        return cls(tree.family, revenues, _amounts("expense", 0 if expense is None else expense, tree.family))
+        family, expense = tree.family, 0 if expense is None else expense
+        return cls(family, family.amounts(revenue, "revenue", tree.focus), family.amounts(expense, "expense"))
 
     @property
     def scale_note(self) -> str:
@@ -51,15 +46,3 @@ class Money:
 
     def profit(self, sums: np.ndarray) -> np.ndarray:
         return self.family.amount(sums, self.revenues) - self.expense(sums)
-
-
-def _amounts(name: str, given: Any, family: Family) -> np.ndarray:
-    by_class = isinstance(given, Mapping) and family.classes > 0
-    for amount in given.values() if by_class else [given]:
-        if not isinstance(amount, Real) or not math.isfinite(amount):
-            wanted = "a number, or a dict with a number for each class" if family.classes else "a number"
-            raise SettingError(f"{name} must be {wanted}, not {given!r}.")
-    amounts = np.full(max(family.classes, 1), 0.0 if by_class else float(given))
-    for label, amount in given.items() if by_class else ():
-        amounts[family.target.class_position(label, f"class (in {name})")] = amount
-    return amounts

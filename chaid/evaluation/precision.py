@@ -1,15 +1,12 @@
-"""Standard errors of groups of leaves, under the sample's design, and how far choosing them may have flattered them."""
+"""Rates and means with their standard errors and intervals, under the sample's design."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from chaid.counting.estimates import response_estimates
-from chaid.counting.sample import Sample
+from chaid.counting.estimates import Domains
 from chaid.dictionary.schema import Schema
 from chaid.targets import Response
-from chaid.tree.tree import BaseTree
 
 
 class Figures(NamedTuple):
@@ -27,12 +24,10 @@ def has_design(schema: Schema) -> bool:
     return schema.strata is not None or schema.cluster is not None
 
 
-def figures(
-    sample: Sample | None, tree: BaseTree, groups: Sequence[Sequence[int]], sums: np.ndarray, response: Response
-) -> Figures:
-    """`sums` has a row for each group of leaves. The sample is counted again only if it has a design."""
-    if sample is None or not has_design(sample.schema):
+def figures(sums: np.ndarray, response: Response, domains: Domains | None) -> Figures:
+    """The rate or mean of each row of sums. Under a design, `domains` has the cases of each."""
+    if domains is None:
         return Figures(response.value(sums), response.standard_error(sums), *response.interval(sums), response.df(sums))
-    found = response_estimates(sample, tree.routes, groups, response)
+    found = domains.means(response.of_cases(domains.outcomes))
     error, df = found.standard_error, found.df
     return Figures(response.value(sums), error, *response.interval(sums, error, df), df)

@@ -4,15 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from chaid.counting.estimates import table_test
+from chaid.counting.estimates import Domains
+from chaid.counting.memory import MemorySample
+from chaid.counting.replicates import MAX_CELLS, replicated
 from chaid.counting.sample import Sample
 from chaid.dictionary.variable import Variable
 from chaid.evaluation.categories import LEAST_CASES, Breakdown, breakdowns
-from chaid.evaluation.precision import has_design
 from chaid.evaluation.proportions import ALPHA, Proportions, two_sided_p
 from chaid.limits import LOW_BASE
 from chaid.targets.nominal import Nominal
@@ -31,7 +33,8 @@ def profile(sample: Sample, tree: BaseTree, variables: Sequence[Variable], membe
     """A row for each group, column and category. `z` is the adjusted residual: the group against all other cases."""
     groups = list(members.values())
     counted = list(breakdowns(sample, tree, variables, groups, missing=True))
-    columns = _joined([_cells(each, Proportions.of(each, sample, tree, groups), ALPHA) for each in counted], PROFILE)
+    domains = Domains.of(sample, tree.routes, groups)
+    columns = _joined([_cells(each, Proportions.of(each, sample, domains), ALPHA) for each in counted], PROFILE)
     index = _cell_index(counted, list(members)).reorder_levels(["node", "column", "category"])
     by_group = np.arange(len(index)).reshape(-1, len(groups)).T.ravel()
     return pd.DataFrame(columns, index).iloc[by_group]
@@ -73,9 +76,9 @@ def crosstab(
     groups, nodes = list(members.values()), list(members)
     letters = dict(zip(nodes, ascii_uppercase, strict=False)) if len(nodes) <= len(ascii_uppercase) else {}
     counted = list(breakdowns(sample, tree, variables, groups, missing=False))
-    cells, bases = [], []
+    domains, cells, bases = Domains.of(sample, tree.routes, groups), [], []
     for each in counted:
-        shares, cases = Proportions.of(each, sample, tree, groups), each.cases.sum(axis=0)
+        shares, cases = Proportions.of(each, sample, domains), each.cases.sum(axis=0)
         own = _cells(each, shares, alpha)
         own["letters"] = _letters(shares, cases >= LEAST_CASES, alpha) if letters else np.full(each.cases.shape, "")
         cells.append(own)
@@ -85,7 +88,7 @@ def crosstab(
     return Crosstab(
         pd.DataFrame(_joined(cells, CELLS), _cell_index(counted, nodes)),
         pd.DataFrame(_joined(bases, BASES), pd.MultiIndex.from_product([columns, nodes], names=["column", "node"])),
-        pd.DataFrame({"p": [_overall_p(each, sample, tree, groups) for each in counted]}, columns),
+        pd.DataFrame({"p": [_overall_p(each, sample, domains) for each in counted]}, columns),
         letters,
         names,
     )
@@ -107,15 +110,23 @@ def _letters(shares: Proportions, is_tested: np.ndarray, alpha: float) -> np.nda
     return np.where(is_above & np.outer(is_tested, is_tested), marks, np.array("", object)).sum(axis=-1)
 
 
-def _overall_p(counted: Breakdown, sample: Sample, tree: BaseTree, groups: Sequence[Sequence[int]]) -> float:
+def _overall_p(counted: Breakdown, sample: Sample, domains: Domains | None) -> float:
     if len(counted.labels) < 2 or np.count_nonzero(counted.cases.sum(axis=0)) < 2:
         return math.nan
-    if has_design(sample.schema):
-        base = np.isin(np.arange(counted.variable.slots), np.concatenate(counted.codes))
-        return math.exp(table_test(sample, tree.routes, groups, counted.variable, base).log_p)
-    sums = [counted.weight, counted.squared_weight, counted.cases] if tree.family.weighted else [counted.cases]
+    family = Nominal.of_size(len(counted.labels), sample.schema.weight is not None)
+    sums = [counted.weight, counted.squared_weight, counted.cases] if family.weighted else [counted.cases]
     table = np.ascontiguousarray(np.concatenate(sums).T)
-    return math.exp(Nominal.of_size(len(counted.labels), tree.family.weighted).test(table).log_p)
+    if domains is None:
+        return math.exp(family.test(table).log_p)
+    if counted.cases.size > MAX_CELLS:
+        return math.nan
+    categories = counted.row_categories(sample)
+    places = np.zeros_like(categories)
+    places[domains.rows] = domains.places
+    wide, df = replicated(
+        cast(MemorySample, sample), family, table, "segment", places, categories.clip(0), categories < 0
+    )
+    return math.exp(max(family.test(wide, df).log_p, family.score_log_p(wide)))
 
 
 def _joined(parts: Sequence[Columns], types: Mapping[str, type]) -> Columns:

@@ -1,17 +1,14 @@
 """z tests of a category's share between groups, which respect weights, strata and clusters."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from chaid.counting.estimates import category_estimates
+from chaid.counting.estimates import Domains
 from chaid.counting.sample import Sample
 from chaid.evaluation.categories import LEAST_CASES, Breakdown
-from chaid.evaluation.precision import has_design
 from chaid.targets.response import ratio
-from chaid.tree.tree import BaseTree
 
 ALPHA = 0.05
 
@@ -32,31 +29,27 @@ class Proportions:
     df: np.ndarray  # by group
 
     @classmethod
-    def of(cls, counted: Breakdown, sample: Sample, tree: BaseTree, groups: Sequence[Sequence[int]]) -> Self:
+    def of(cls, counted: Breakdown, sample: Sample, domains: Domains | None) -> Self:
         weight, squared = counted.weight, counted.squared_weight
         overall = weight.sum(axis=1, keepdims=True) / weight.sum()
         # A category whose cases weigh more than most varies more than its share alone would say.
         inflation = ratio(indicator_squares(squared.sum(axis=1, keepdims=True), squared.sum(), overall), squared.sum())
         variance = ratio(inflation, overall * (1 - overall)) * ratio(squared.sum(axis=0), weight.sum(axis=0) ** 2)
-        if not has_design(sample.schema):
-            return cls(weight, np.sqrt(variance), None, np.full(len(groups), np.inf))
+        if domains is None:
+            return cls(weight, np.sqrt(variance), None, np.full(weight.shape[1], np.inf))
 
-        base = np.isin(np.arange(counted.variable.slots), np.concatenate(counted.codes))
-        found = category_estimates(sample, tree.routes, groups, counted.variable, base)
-        # Covariances are by code. A category of several takes the design effect of their sum.
-        covariance = np.nan_to_num([found.covariance[codes].sum(axis=0) for codes in counted.codes])
+        categories, bases = counted.row_categories(sample)[domains.rows], weight.sum(axis=0)
+        found = [domains.means(categories == category, categories >= 0) for category in range(len(weight))]
+        covariance = np.array([each.covariance for each in found])
         designed = np.diagonal(covariance, axis1=1, axis2=2)
-        plain = ratio(
-            indicator_squares(squared, squared.sum(axis=0), ratio(weight, weight.sum(axis=0))), weight.sum(axis=0) ** 2
-        )
-        is_known = (np.minimum(counted.cases, counted.cases.sum(axis=0) - counted.cases) >= LEAST_CASES) & (
-            designed > 0
-        )
-        effect = np.where(is_known, ratio(designed, plain), np.fmax(ratio(designed, plain), 1))
+        effect = ratio(designed * bases**2, indicator_squares(squared, squared.sum(axis=0), ratio(weight, bases)))
+        # A design effect that rests on a few cases may raise a variance, but not lower it.
+        is_known = np.minimum(counted.cases, counted.cases.sum(axis=0) - counted.cases) >= LEAST_CASES
+        is_known &= (designed > 0) & np.isfinite(found[0].df)
         errors = np.sqrt(np.where(is_known, designed, np.inf))
         correlation = covariance / errors[:, :, None] / errors[:, None, :]
-        correlation[:, *np.diag_indices(len(groups))] = 1
-        return cls(weight, np.sqrt(variance * effect), correlation, found.df)
+        correlation[:, *np.diag_indices(domains.count)] = 1
+        return cls(weight, np.sqrt(variance * np.where(is_known, effect, np.fmax(effect, 1))), correlation, found[0].df)
 
     @property
     def bases(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Divide a study's cases, and grow trees on parts of them with bins and merges redone."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -17,6 +17,7 @@ from chaid.counting.subset import Fold, Marked, Share, Subset
 from chaid.dictionary.bins import BinRule
 from chaid.dictionary.target import Target
 from chaid.errors import DataError, SettingError, listed
+from chaid.evaluation.cache import Cache
 from chaid.evaluation.options import FOLDS, Options
 from chaid.evaluation.tallies import Tally, tally
 from chaid.growing.fitting import grow_tree
@@ -30,17 +31,6 @@ Result = TypeVar("Result")
 Part = Share | Marked | Fold
 
 HELD_OUT_WORDS = ("1", "true", "yes", "y", "test", "testing", "holdout", "hold-out", "validation")
-
-
-class Cache(dict[Hashable, Any]):
-    """Results that are worked out when first asked for.
-
-    It takes no lock, unlike `cached_property` before Python 3.12, so slow work in one thread never holds up another.
-    Two threads may do the same work, and both get the first result.
-    """
-
-    def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
-        return self[key] if key in self else self.setdefault(key, work())
 
 
 class Resampling:
@@ -145,7 +135,8 @@ class Resampling:
 
     def validate(self, sample: Sample, settings: Settings, progress: Progress | None = None) -> list[Tally]:
         def one(part: Part) -> Tally | None:
-            tree = grow_tree(self.for_growing(part.rest(), sample), settings, focus=self.focus)
+            others = self.for_growing(part.rest(), sample)  # while it lasts, the fold shares its codes
+            tree = grow_tree(others, settings, focus=self.focus)
             return tally(sample.subset(part), tree) if tree.nodes[0].n else None
 
         # Among a handful of cases, a fold may hold none or all.

@@ -1,18 +1,17 @@
 """How well a tree predicts: risk, explained variance, log loss, AUC, KS, calibration and the classification table."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from chaid.evaluation.gains import at_shares, gains_by_percentile, running_totals
-from chaid.evaluation.tallies import Tally
+from chaid.evaluation.precision import figures
+from chaid.evaluation.tallies import Tally, joined_domains
 from chaid.targets import Family, Response
 from chaid.targets.response import ratio
 
 LIFT_PERCENTILE = 10
-LEAST_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn, so that one impossible case is not infinite
 
 
 def risk_table(samples: dict[str, Sequence[Tally]], response: Response) -> pd.DataFrame:
@@ -30,18 +29,23 @@ def risk_figures(tallies: Sequence[Tally]) -> dict[str, float]:
     whole = family.grouped(sums)[0]
     weight, baseline = float(family.weight(whole)), float(family.loss(whole, whole))
     risk = float(family.loss(sums, predictions).sum()) / weight
-    first, second = np.sum([counted.loss_moments for counted in tallies], axis=0)
-    spread = second - risk * (2 * first - risk * family.squared_weight(whole))
-    figures = {"n": round(float(family.cases(whole))), "risk": risk, "std_error": math.sqrt(max(spread, 0)) / weight}
-    figures |= {"baseline": baseline / weight, **family.fit_figures(sums, predictions, baseline)}
-    figures["explained"] = explained(family, sums, predictions)
-    if family.classes:
-        figures["log_loss"] = _log_loss(family, sums, predictions)
-        figures["baseline_log_loss"] = _log_loss(family, whole, whole)
+    found = {"n": round(float(family.cases(whole))), "risk": risk, "std_error": _risk_error(tallies, risk)}
+    found |= {"baseline": baseline / weight, **family.fit_figures(sums, predictions, baseline)}
+    found["explained"] = explained(family, sums, predictions)
     if family.classes == 2:
         folds = [(family.shares(each.predictions)[:, 1], family.class_weights(each.sums)) for each in tallies]
-        figures |= {"auc": (auc := area_under_roc(folds)), "gini": 2 * auc - 1, "ks": _kolmogorov_smirnov(folds)}
-    return figures
+        found |= {"auc": (auc := area_under_roc(folds)), "gini": 2 * auc - 1, "ks": _kolmogorov_smirnov(folds)}
+    return found
+
+
+def _risk_error(tallies: Sequence[Tally], risk: float) -> float:
+    family, (sums, predictions) = tallies[0].family, _stacked(tallies)
+    if leaves := joined_domains(counted.domains for counted in tallies):
+        losses = family.case_losses(leaves.outcomes, family.means(predictions), leaves.places)
+        return float(leaves.grouped().means(losses).standard_error[0])
+    first, second = np.sum([counted.loss_moments for counted in tallies], axis=0)
+    spread = second - risk * (2 * first - risk * family.squared_weight(sums).sum())
+    return float(np.sqrt(spread.clip(0)) / family.weight(sums).sum())
 
 
 def explained(family: Family, sums: np.ndarray, predictions: np.ndarray) -> float:
@@ -70,11 +74,6 @@ def _kolmogorov_smirnov(folds: Sequence[tuple[np.ndarray, np.ndarray]]) -> float
     return float(np.abs(ratio(high, high[-1]) - ratio(low, low[-1])).max())
 
 
-def _log_loss(family: Family, sums: np.ndarray, predictions: np.ndarray) -> float:
-    chances = np.maximum(family.shares(predictions), LEAST_PROBABILITY)
-    return float(-(family.class_weights(sums) * np.log(chances)).sum() / family.weight(sums).sum())
-
-
 def _lift(tallies: Sequence[Tally], response: Response) -> float:
     return gains_by_percentile(tallies, response, None, LIFT_PERCENTILE)["index"].iloc[0] / 100
 
@@ -93,15 +92,17 @@ def calibration_table(tallies: Sequence[Tally], response: Response, bins: int) -
     steps = np.bincount(rank, weight)
     places = np.arange(len(steps)) if len(steps) <= bins else (steps.cumsum() - steps / 2) * bins // steps.sum()
     groups = np.unique(places, return_inverse=True)[1][rank]
-    binned = family.grouped(sums, groups)
-    low, high = response.interval(binned)
+    binned, bin_of_leaf = family.grouped(sums, groups), np.zeros(len(present), np.int64)
+    bin_of_leaf[present] = groups
+    leaves = joined_domains(counted.domains for counted in tallies)
+    observed = figures(binned, response, leaves and leaves.grouped(bin_of_leaf))
     table = {
         "n": family.cases(binned).round().astype(np.int64),
         "share": family.weight(binned) / weight.sum(),
         "predicted": np.bincount(groups, weight * predicted) / family.weight(binned),
-        "observed": response.value(binned),
-        "low": low,
-        "high": high,
+        "observed": observed.value,
+        "low": observed.low,
+        "high": observed.high,
     }
     return pd.DataFrame(table, pd.RangeIndex(1, len(binned) + 1, name="bin"))
 

@@ -1,12 +1,13 @@
 """The table of segments."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from chaid.counting.sample import Sample
+from chaid.counting.estimates import Domains
 from chaid.evaluation.gains import gain_columns, node_index, profits
 from chaid.evaluation.measures import Money, response_of
 from chaid.evaluation.precision import figures, has_design
@@ -71,10 +72,8 @@ def segment_table(validation: Validation, money: Money | None) -> pd.DataFrame:
     tree, members = validation.tree, ranked_members(validation.tree)
     family, response, groups = tree.family, response_of(tree), list(members.values())
     sums = in_groups(tree, tree.sums[leaf_numbers(tree)], groups)
-    gains, found = (
-        gain_columns(tree, family, sums, response),
-        figures(_designed(validation), tree, groups, sums, response),
-    )
+    gains = gain_columns(tree, family, sums, response)
+    found = figures(sums, response, _training_domains(validation, groups))
     low, high = allowing_for_selection(tree, groups, sums, found)
     overall = response.value(tree.nodes[0].sums)
     table = {
@@ -92,7 +91,7 @@ def segment_table(validation: Validation, money: Money | None) -> pd.DataFrame:
         table["population"] = gains["share"] * _population(validation)
     if validation.held_out is not None:
         sums = in_groups(tree, validation.held_out.sums, groups)
-        held = figures(validation.resampling.held_out, tree, groups, sums, response)
+        held = figures(sums, response, Domains.of(validation.resampling.held_out, tree.routes, groups))
         table["holdout_n"] = family.cases(sums).round().astype(np.int64)
         table["holdout_share"] = family.weight(sums) / family.weight(sums).sum()
         table |= {f"holdout_{response.name}": held.value, "holdout_low": held.low, "holdout_high": held.high}
@@ -103,13 +102,15 @@ def segment_table(validation: Validation, money: Money | None) -> pd.DataFrame:
 
 def overall_figures(validation: Validation) -> pd.Series:
     tree, response = validation.tree, response_of(validation.tree)
-    found = figures(_designed(validation), tree, [leaf_numbers(tree)], tree.sums[:1], response)
+    found = figures(tree.sums[:1], response, _training_domains(validation, [leaf_numbers(tree)]))
     row = {"n": tree.nodes[0].n, "share": 1.0, response.name: found.value[0], "standard_error": found.standard_error[0]}
     return pd.Series(row | {"low": found.low[0], "high": found.high[0]})
 
 
-def _designed(validation: Validation) -> Sample | None:
-    return validation.resampling.training if has_design(validation.tree.schema) else None
+def _training_domains(validation: Validation, groups: Sequence[Sequence[int]]) -> Domains | None:
+    """Without a design the tree's sums will do, so the rows of a study that was opened need not be coded."""
+    tree = validation.tree
+    return Domains.of(validation.resampling.training, tree.routes, groups) if has_design(tree.schema) else None
 
 
 def _population(validation: Validation) -> float:

@@ -43,7 +43,8 @@ def stability(resampling: Resampling, tree: BaseTree, draws: int, progress: Prog
 
     def one(draw: int) -> tuple[list[bool], list[bool], np.ndarray, np.ndarray]:
         drawn = Bootstrap(resampling.options.seed, draw)
-        other = grow_tree(resampling.for_growing(drawn, sample), resampling.settings, focus=resampling.focus)
+        resample = resampling.for_growing(drawn, sample)  # while it lasts, `_overlaps` shares its codes
+        other = grow_tree(resample, resampling.settings, focus=resampling.focus)
         used = [variable.name for variable in other.routes.variables]
         held = _sides(tree, leaf_sums(sample.subset(drawn), tree)) == sides if hand_made.any() else hand_made
         return [n in used for n in names], [n in used[:1] for n in names], _overlaps(sample, tree, other), held

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from chaid.counting.estimates import Domains
 from chaid.counting.routes import Routes
 from chaid.counting.sample import Sample
-from chaid.dictionary.schema import Schema
 from chaid.dictionary.variable import Variable
+from chaid.evaluation.precision import has_design
 from chaid.growing.leaves import leaf_tables
 from chaid.targets import Family, family_of
 from chaid.tree.names import segments_of
@@ -56,9 +57,10 @@ class Tally:
     family: Family  # of these cases, which may have weights where the tree's had none
     sums: np.ndarray  # by leaf
     trained: np.ndarray  # the sums of the leaves' training cases, which alone decide a leaf's rank
-    predictions: np.ndarray  # rows that the family predicts from: the leaves' probabilities, or else `trained`
+    predictions: np.ndarray  # the rows that the family predicts from
     loss_moments: tuple[float, float]  # Σw²l and Σw²l², for the standard error of the risk
     weight_scale: float  # what a weight of 1 in `sums` is in the data
+    domains: Domains | None  # under a design, the rows of each leaf
 
     def by_segment(self) -> tuple[np.ndarray, np.ndarray]:
         """`sums` and `trained` for each of `tree.members`."""
@@ -72,7 +74,7 @@ def totals(family: Family, tables: np.ndarray) -> np.ndarray:
 
 
 def predictions_of(tree: BaseTree) -> np.ndarray:
-    return (tree.probabilities if tree.family.classes else tree.sums)[leaf_numbers(tree)]
+    return tree.fitted[leaf_numbers(tree)]
 
 
 def loss_tables(sample: Sample, tree: BaseTree) -> np.ndarray:
@@ -80,23 +82,35 @@ def loss_tables(sample: Sample, tree: BaseTree) -> np.ndarray:
     return np.concatenate(list(leaf_tables(sample, tree, tree.family.loss_variables(tree.nodes[0].sums))))
 
 
-def tally_of(tree: BaseTree, schema: Schema, tables: np.ndarray, trained: np.ndarray | None = None) -> Tally:
-    """`schema` is that of the counted cases. `trained` is given where the leaves predict from other cases."""
+def leaf_domains(sample: Sample | None, tree: BaseTree) -> Domains | None:
+    return Domains.of(sample, tree.routes, [[leaf] for leaf in leaf_numbers(tree)])
+
+
+def joined_domains(parts: Iterable[Domains | None]) -> Domains | None:
+    """The leaves of all folds, one after another; None without a design."""
+    found = [part for part in parts if part is not None]
+    return Domains.joined(found) if found else None
+
+
+def tally_of(tree: BaseTree, sample: Sample | None, tables: np.ndarray, trained: np.ndarray | None = None) -> Tally:
+    """`sample` is None for a model's training cases. `trained` is given where the leaves predict from other cases."""
+    schema = tree.schema if sample is None else sample.schema
     family = family_of(schema)
     predictions = predictions_of(tree) if trained is None else trained
     trained = tree.sums[leaf_numbers(tree)] if trained is None else trained
-    sums = totals(family, tables)
-    return Tally(
-        tree, family, sums, trained, predictions, family.loss_moments(tables, predictions), schema.weight_scale
-    )
+    sums, moments = totals(family, tables), family.loss_moments(tables, predictions)
+    return Tally(tree, family, sums, trained, predictions, moments, schema.weight_scale, leaf_domains(sample, tree))
 
 
 def tally(sample: Sample, tree: BaseTree) -> Tally:
-    return tally_of(tree, sample.schema, loss_tables(sample, tree))
+    return tally_of(tree, sample, loss_tables(sample, tree))
 
 
-def training_tally(sample: Sample, tree: BaseTree, weight_scale: float) -> Tally:
-    """The tree's own sums will do, unless the family needs more detail."""
-    is_enough = not tree.family.loss_variables(tree.nodes[0].sums)
-    tables = tree.sums[leaf_numbers(tree)][:, None] if is_enough else loss_tables(sample, tree)
-    return replace(tally_of(tree, tree.schema, tables), weight_scale=weight_scale)
+def training_tally(sample: Sample | None, tree: BaseTree) -> Tally:
+    """From the tree's own sums. Where the risk's standard error needs more, it is NaN unless the rows are given."""
+    needs_tables = bool(tree.family.loss_variables(tree.nodes[0].sums))
+    if sample is not None and needs_tables:
+        return tally(sample, tree)
+    counted = tally_of(tree, sample, tree.sums[leaf_numbers(tree)][:, None])
+    is_unknown = sample is None and (needs_tables or has_design(tree.schema))
+    return replace(counted, loss_moments=(np.nan, np.nan)) if is_unknown else counted

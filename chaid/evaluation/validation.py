@@ -1,13 +1,15 @@
 """Choose the cases that a tree is judged on: the hold-out, the folds or its training rows, each with its label."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from chaid.errors import SettingError, unknown
-from chaid.evaluation.resampling import Cache, Resampling
+from chaid.evaluation.cache import Cache
+from chaid.evaluation.resampling import Resampling
 from chaid.evaluation.risk import risk_figures
 from chaid.evaluation.tallies import Tally, loss_tables, tally, tally_of, totals, training_tally
 from chaid.tree.tree import BaseTree
@@ -25,7 +27,8 @@ class Validation:
     @property
     def training(self) -> Tally:
         cases = self.resampling
-        return self._cache.once(TRAINING, lambda: training_tally(cases.training, self.tree, cases.training_scale))
+        counted = self._cache.once(TRAINING, lambda: training_tally(cases.training, self.tree))
+        return replace(counted, weight_scale=cases.training_scale)
 
     @property
     def held_out(self) -> Tally | None:
@@ -90,7 +93,8 @@ class Validation:
     def _with_fixed_splits(self) -> list[Tally]:
         """Each fold, predicted by the other folds' cases in the same leaves. The splits saw it, so this flatters."""
         tree, family, whole = self.tree, self.tree.family, self.resampling.whole
-        tables = [loss_tables(whole.subset(part), tree) for part in self.resampling.parts]
+        folds = [whole.subset(part) for part in self.resampling.parts]
+        tables = [loss_tables(fold, tree) for fold in folds]
         sums = [totals(family, table) for table in tables]
         tallies = []
         for at, table in enumerate(tables):
@@ -98,7 +102,7 @@ class Validation:
             trained = family.grouped(others, np.arange(len(others)) % len(table))
             trained[family.cases(trained) == 0] = family.grouped(trained)
             if family.cases(trained).any() and family.cases(sums[at]).any():
-                tallies.append(tally_of(tree, whole.schema, table, trained))
+                tallies.append(tally_of(tree, folds[at], table, trained))
         return tallies
 
 

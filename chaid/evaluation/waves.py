@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from chaid.counting.estimates import size_estimates
+from chaid.counting.estimates import Domains
 from chaid.counting.sample import Sample
 from chaid.evaluation.precision import Figures, figures, has_design
 from chaid.evaluation.proportions import ALPHA, Proportions, indicator_squares, two_sided_p
@@ -47,15 +47,15 @@ class Wave:
         return weight / weight.sum()
 
     def figures(self, groups: Groups) -> Figures:
-        return figures(self.sample, self.tree, groups, self.sums(groups), self.response)
+        return figures(self.sums(groups), self.response, Domains.of(self.sample, self.tree.routes, groups))
 
     def size_effects(self, groups: Groups) -> tuple[np.ndarray, np.ndarray]:
         """The design effect of each group's share beyond Kish's, and its degrees of freedom."""
         sums, shares = self.sums(groups), self.shares(groups)
         squared = self.family.squared_weight(sums)
         variance, df = indicator_squares(squared, squared.sum(), shares), np.full(len(groups), np.inf)
-        if self.sample is not None and has_design(self.sample.schema):
-            found = size_estimates(self.sample, self.tree.routes, groups)
+        if domains := Domains.of(self.sample, self.tree.routes, groups):
+            found = domains.shares()
             variance, df = (found.standard_error * self.family.weight(sums).sum()) ** 2, found.df
         return np.nan_to_num(ratio(variance, shares * (1 - shares) * squared.sum()), nan=1.0), df
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from chaid.dictionary.values import as_text, plain
 from chaid.errors import SettingError, listed, unknown
-from chaid.growing.groupings import as_list
+from chaid.io.options import as_list
 from chaid.tree.tree import BaseTree
 
 # Each action's required arguments, and its optional ones.

@@ -1,24 +1,21 @@
 """Turn the analyst's own groups or cut points into a variable and a branch for each of its codes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from chaid.dictionary.learning import own_edges
+from chaid.dictionary.learning.variables import own_edges
 from chaid.dictionary.target import Target
 from chaid.dictionary.variable import Variable
 from chaid.errors import SettingError, listed
+from chaid.io.options import as_list
 from chaid.limits import MAX_CATEGORIES
 from chaid.tree.conditions import Condition
 from chaid.tree.nodes import keeps_order
 from chaid.tree.wording import MISSING, branch_label
-
-
-def as_list(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def cut_variable(variable: Variable, cuts: Sequence[Any]) -> Variable:
@@ -64,12 +61,13 @@ def group_branches(
         raise SettingError(f"groups must be a list of lists of categories. {choices}")
     owners: dict[int, int] = {}
     for number, group in enumerate(as_list(groups)):
-        codes = [_code(variable, value) for value in as_list(group)]
+        values = [None] if group is None else as_list(group)
+        codes = [_code(variable, value) for value in values]
         for code in codes:
             if owners.setdefault(code, number) != number:
                 raise SettingError(f"The groups overlap: {names[code]!r} is in more than one. {choices}")
         if not present[codes].any():
-            raise SettingError(f"Node {node} has no case in the group {as_list(group)!r}. {choices}")
+            raise SettingError(f"Node {node} has no case in the group {values!r}. {choices}")
     # A listed category that the node happens to lack keeps its group, unless a split above sends it elsewhere.
     for condition in above:
         if condition.variable.name == variable.name and condition.variable.categories:

@@ -55,13 +55,28 @@ def test_table(table: np.ndarray, method: Method, design_df: float = 0.0) -> Sig
     return _test_table(np.array(table, np.float64, order="C"), method, method.work(len(table)), float(design_df))
 
 
+def score_log_p(table: np.ndarray, method: Method) -> float:
+    """The log p of the test that merging uses under a design, for a table with replicates."""
+    return _score_log_p(np.array(table, np.float64, order="C"), method, method.work(len(table)))
+
+
 @kernel
 def _test_table(table: np.ndarray, method: Method, work: Scratch, design_df: float) -> Significance:
+    return outcome_of(table, _filled(table, method), method, work, design_df, method.design)
+
+
+@kernel
+def _score_log_p(table: np.ndarray, method: Method, work: Scratch) -> float:
+    return log_p_of(table, _filled(table, method), False, method, work)
+
+
+@kernel
+def _filled(table: np.ndarray, method: Method) -> np.ndarray:
     groups, count = np.empty(len(table), np.int64), 0
     for row in range(len(table)):
         groups[count] = row
         count += int(cases_in(table, row, method.classes, method.width) > 0)
-    return outcome_of(table, groups[:count], method, work, design_df, method.design)
+    return groups[:count]
 
 
 @step

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chaid.evaluation.resampling import Cache
-from chaid.growing.groupings import as_list
+from chaid.evaluation.cache import Cache
+from chaid.io.options import as_list
 from chaid.sources import read_source
 
 BLOCK_BYTES = 1 << 20

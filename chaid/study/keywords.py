@@ -11,7 +11,7 @@ from chaid.errors import SettingError, listed, unknown
 from chaid.evaluation.options import Options
 from chaid.evaluation.resampling import Resampling
 from chaid.growing.edits import as_json
-from chaid.growing.groupings import as_list
+from chaid.io.options import as_list
 from chaid.settings import SETTING_NAMES, Settings
 from chaid.sources import ENGINE_OPTIONS, SOURCE_OPTIONS, VALUE_ROLES, GrowKeywords, open_sample
 from chaid.study.data import StudyData, snapshot

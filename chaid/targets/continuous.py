@@ -13,7 +13,7 @@ from chaid.errors import SettingError
 from chaid.statistics.significance import Method
 from chaid.statistics.strength import Strength
 from chaid.statistics.sums import CASES, FIRST, PIVOT, SECOND, SQUARED_WEIGHT, WEIGHT
-from chaid.targets.family import Family, RuleTables
+from chaid.targets.family import Family, RuleTables, is_amount
 from chaid.targets.response import Response, ratio
 
 SUM_NAMES = ("mean", "weight", "wd", "wd2", "w2", "w2d", "w2d2", "cases")
@@ -93,6 +93,12 @@ class Continuous(Family):
     def loss(self, sums: np.ndarray, trained: np.ndarray) -> np.ndarray:
         return self.squared_error(sums, trained)
 
+    def case_squared_errors(self, outcomes: np.ndarray, means: np.ndarray, places: np.ndarray) -> np.ndarray:
+        return (outcomes - means[places, 0]) ** 2
+
+    def case_losses(self, outcomes: np.ndarray, means: np.ndarray, places: np.ndarray) -> np.ndarray:
+        return self.case_squared_errors(outcomes, means, places)
+
     def loss_variables(self, root: np.ndarray) -> list[Variable]:
         """Sums hold no fourth powers. So the target is counted in bands so narrow that a mean and variance will do."""
         edges = np.unique(self.mean(root) + self.std(root) * FINE_EDGES)
@@ -111,6 +117,11 @@ class Continuous(Family):
 
     def amount(self, sums: np.ndarray, each: np.ndarray) -> np.ndarray:
         return Mean(self).total(sums) * each[0]
+
+    def amounts(self, given: object, name: str, focus: int | None = None) -> np.ndarray:
+        if not is_amount(given):
+            raise SettingError(f"{name} must be a number, not {given!r}.")
+        return np.array([given], np.float64)
 
     def focus_of(self, given: object, root: np.ndarray) -> None:
         if given is not None:

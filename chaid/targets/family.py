@@ -1,20 +1,26 @@
 """What every kind of target provides: its sums, test, prediction, loss and wording."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from numbers import Real
+from typing import Any, ClassVar, NamedTuple, TypeGuard
 
 import numpy as np
 
 from chaid.dictionary.target import Target
 from chaid.dictionary.values import Kind, Value, native
 from chaid.dictionary.variable import Variable
-from chaid.statistics.significance import Method, Significance, test_table
+from chaid.statistics.significance import Method, Significance, score_log_p, test_table
 from chaid.statistics.strength import Strength
 from chaid.statistics.sums import add_by_group, add_each
 from chaid.targets.response import Response, ratio
+
+
+def is_amount(given: object) -> TypeGuard[float]:
+    return isinstance(given, Real) and math.isfinite(given)
 
 
 class RuleTables(NamedTuple):
@@ -178,12 +184,9 @@ class Family(ABC):
         costs = 1 - shares if self.target.costs is None else shares @ self.costs
         return np.argmax(costs <= costs.min(axis=-1, keepdims=True) * (1 + 1e-12), axis=-1)
 
-    def probabilities(self, sums: np.ndarray, parent_shares: np.ndarray | None = None) -> np.ndarray:
-        """The class shares. Given the parent's, one more case is shared out as those are, so that none is 0 or 1."""
-        if parent_shares is None:
-            return self.shares(sums)
-        cases = self.cases(sums)[..., None]
-        return (self.shares(sums) * cases + parent_shares) / (cases + 1)
+    def smoothed(self, sums: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        """Rows to predict from in place of the sums of a tree's nodes, which come breadth first with their parents."""
+        return sums
 
     @abstractmethod
     def impurity(self, sums: np.ndarray) -> np.ndarray:
@@ -197,6 +200,14 @@ class Family(ABC):
     def loss(self, sums: np.ndarray, trained: np.ndarray) -> np.ndarray:
         """The weighted total of the loss l whose mean is the risk."""
 
+    @abstractmethod
+    def case_squared_errors(self, outcomes: np.ndarray, means: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """Each case's squared error, where its prediction is the row of `means` at its place."""
+
+    @abstractmethod
+    def case_losses(self, outcomes: np.ndarray, means: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """The same for its loss."""
+
     def loss_variables(self, root: np.ndarray) -> list[Variable]:
         """What to count the leaves by for `loss_moments`."""
         return []
@@ -207,11 +218,15 @@ class Family(ABC):
 
     @abstractmethod
     def fit_figures(self, sums: np.ndarray, trained: np.ndarray, baseline: float) -> dict[str, float]:
-        """The customary figure of fit over all rows of `sums`. `baseline` is their total loss with no tree."""
+        """The customary figures of fit over all rows of `sums`. `baseline` is their total loss with no tree."""
 
     @abstractmethod
     def amount(self, sums: np.ndarray, each: np.ndarray) -> np.ndarray:
         """A weighted total, given an amount for each class, or a single one for each unit of the value."""
+
+    @abstractmethod
+    def amounts(self, given: object, name: str, focus: int | None = None) -> np.ndarray:
+        """What `amount` takes, from the user's setting `name`. With a `focus`, one number is for that class alone."""
 
     @abstractmethod
     def focus_of(self, given: object, root: np.ndarray) -> int | None:
@@ -236,6 +251,10 @@ class Family(ABC):
         if design_df is None:
             return test_table(table, self.method)
         return test_table(table, self.method._replace(design=True), design_df)
+
+    def score_log_p(self, table: np.ndarray) -> float:
+        """The score test of a table with replicates. `test` rejects too often where a row lies in few clusters."""
+        return score_log_p(table, self.method._replace(design=True))
 
     def cautions(self, table: np.ndarray) -> list[str]:
         """Why the p of `test` is in doubt, if it is."""

@@ -9,13 +9,15 @@ import numpy as np
 from chaid.dictionary.target import Target
 from chaid.dictionary.values import Value
 from chaid.dictionary.variable import Variable
+from chaid.errors import SettingError
 from chaid.statistics.significance import Method
 from chaid.statistics.strength import Strength, cramers_v
 from chaid.statistics.validity import small_counts
-from chaid.targets.family import Family, RuleTables
+from chaid.targets.family import Family, RuleTables, is_amount
 from chaid.targets.response import CONFIDENCE, Response, ratio, t_quantile
 
 AFFIRMATIVE = ("yes", "y", "true", "1")
+LEAST_PROBABILITY = 1e-12  # so that 1 less it is still under 1
 SUM_NAMES = ("weights", "squared_weights", "counts")
 
 
@@ -88,6 +90,19 @@ class Nominal(Family):
     def predicted_values(self, sums: np.ndarray) -> list[Value]:
         return [self.target.classes[code] for code in self.predicted_codes(sums)]
 
+    def smoothed(self, sums: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        """The shares after adding one case, divided as the parent's probabilities are, so that none is 0 or 1."""
+        shares, cases, level = self.shares(sums), self.cases(sums)[:, None], slice(0, 1)
+        probabilities = shares.copy()
+        while level.stop < len(sums):
+            level = slice(level.stop, int(parents.searchsorted(level.stop)))
+            probabilities[level] = (shares[level] * cases[level] + probabilities[parents[level]]) / (cases[level] + 1)
+        # The added case must not break a tie against `predict`. There the classes that occur keep their ratios.
+        is_reordered = (probabilities.argmax(axis=1) != shares.argmax(axis=1))[:, None] & (shares > 0)
+        kept = shares * (probabilities * is_reordered).sum(axis=1, keepdims=True)
+        probabilities = np.maximum(np.where(is_reordered, kept, probabilities), LEAST_PROBABILITY * (shares[0] > 0))
+        return probabilities / probabilities.sum(axis=1, keepdims=True)
+
     def impurity(self, sums: np.ndarray) -> np.ndarray:
         weight = self.weight(sums)
         return weight - (self.class_weights(sums) ** 2).sum(axis=-1) / np.where(weight > 0, weight, 1)
@@ -99,16 +114,42 @@ class Nominal(Family):
     def loss(self, sums: np.ndarray, trained: np.ndarray) -> np.ndarray:
         return (self.class_weights(sums) * self.costs.T[self.predicted_codes(trained)]).sum(axis=-1)
 
+    def case_squared_errors(self, outcomes: np.ndarray, means: np.ndarray, places: np.ndarray) -> np.ndarray:
+        return 1 - 2 * means[places, outcomes] + (means**2).sum(axis=1)[places]
+
+    def case_losses(self, outcomes: np.ndarray, means: np.ndarray, places: np.ndarray) -> np.ndarray:
+        return self.costs[outcomes, self.predicted_codes(means)[places]]
+
     def loss_moments(self, tables: np.ndarray, trained: np.ndarray) -> tuple[float, float]:
         squared, losses = self.class_squared_weights(tables).sum(axis=1), self.costs.T[self.predicted_codes(trained)]
         return float((squared * losses).sum()), float((squared * losses**2).sum())
 
     def fit_figures(self, sums: np.ndarray, trained: np.ndarray, baseline: float) -> dict[str, float]:
         is_right = np.arange(self.classes) == self.predicted_codes(trained)[..., None]
-        return {"accuracy": float((self.class_weights(sums) * is_right).sum() / self.weight(sums).sum())}
+        whole = self.grouped(sums)[0]
+        return {
+            "accuracy": float((self.class_weights(sums) * is_right).sum() / self.weight(whole)),
+            "log_loss": self._log_loss(sums, trained),
+            "baseline_log_loss": self._log_loss(whole, whole),
+        }
+
+    def _log_loss(self, sums: np.ndarray, trained: np.ndarray) -> float:
+        chances = np.maximum(self.shares(trained), np.finfo(float).eps)  # as in scikit-learn, so that it is finite
+        return float(-(self.class_weights(sums) * np.log(chances)).sum() / self.weight(sums).sum())
 
     def amount(self, sums: np.ndarray, each: np.ndarray) -> np.ndarray:
         return self.class_weights(sums) @ each
+
+    def amounts(self, given: object, name: str, focus: int | None = None) -> np.ndarray:
+        amounts = np.zeros(self.classes)
+        if is_amount(given):
+            amounts[slice(None) if focus is None else focus] = given
+        elif isinstance(given, Mapping) and all(map(is_amount, given.values())):
+            for label, amount in given.items():
+                amounts[self.target.class_position(label, f"class (in {name})")] = amount
+        else:
+            raise SettingError(f"{name} must be a number, or a dict with a number for each class, not {given!r}.")
+        return amounts
 
     def focus_of(self, given: object, root: np.ndarray) -> int:
         if given is not None:

@@ -20,8 +20,6 @@ from chaid.tree.conditions import Condition, branch_conditions, simplified
 from chaid.tree.identity import node_ids
 from chaid.tree.nodes import Node, routes_of
 
-LEAST_PROBABILITY = 1e-12  # so that 1 less it is still under 1
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BaseTree:
@@ -83,18 +81,14 @@ class BaseTree:
 
         So no class that training saw is impossible anywhere. Under SPSS's rules they are the observed shares.
         """
-        if self.settings.spss:
-            return self.shares
-        probabilities, parents = self.shares.copy(), np.array([node.parent or 0 for node in self.nodes])
-        starts = np.searchsorted([node.depth for node in self.nodes], np.arange(1, self.depth + 2)).tolist()
-        for level in map(slice, starts, starts[1:]):
-            probabilities[level] = self.family.probabilities(self.sums[level], probabilities[parents[level]])
-        # The added case must not break a tie against `predict`. There the classes that occur keep their ratios.
-        is_reordered = (probabilities.argmax(axis=1) != self.shares.argmax(axis=1))[:, None] & (self.shares > 0)
-        kept = self.shares * (probabilities * is_reordered).sum(axis=1, keepdims=True)
-        least = LEAST_PROBABILITY * (self.shares[0] > 0)
-        probabilities = np.maximum(np.where(is_reordered, kept, probabilities), least)
-        return probabilities / probabilities.sum(axis=1, keepdims=True)
+        self.family.require_classes("class shares")
+        return self.shares if self.settings.spss else self.fitted
+
+    @cached_property
+    def fitted(self) -> np.ndarray:
+        """For each node, the row that `family` predicts from: its sums, smoothed unless SPSS's rules apply."""
+        parents = np.array([node.parent or 0 for node in self.nodes])
+        return self.sums if self.settings.spss else self.family.smoothed(self.sums, parents)
 
     @cached_property
     def predicted_codes(self) -> np.ndarray:
