@@ -135,9 +135,7 @@ def _tabulate(
     design_df = None
     if sample.design:
         own_rows, stacked = places * len(rows) + codes[first], tables.reshape(-1, family.width)
-        wide, design_df = replicated(
-            sample, family, stacked, first.name, own_rows, outcomes, np.zeros(len(places), bool)
-        )
+        wide, design_df = replicated(sample, family, stacked, first.name, own_rows, outcomes)
         blocks = list(wide[:, family.width :].reshape(len(keys), len(rows), len(columns), -1))
     notes = [
         f"{counted(left_out, 'row')} left out for {reason.replace('target', str(columns.name))}"

@@ -13,6 +13,7 @@ from chaid.association.independence import IndependenceTest
 from chaid.association.results import Block, ChiSquareOptions, Result
 from chaid.association.samples import TableKeywords, checked_options
 from chaid.errors import DataError, SettingError, counted, unknown
+from chaid.presentation.formats import P_VALUE
 from chaid.statistics.significance import Significance
 from chaid.statistics.validity import TOO_FEW_UNITS
 from chaid.targets.nominal import Nominal
@@ -128,5 +129,5 @@ class ConditionalTest(Result):
 
     def _blocks(self) -> list[Block]:
         strata = self.strata.round({"statistic": 2, "df": 2, "cramers_v": 3})
-        strata = strata.assign(p_value=strata["p_value"].map("{:.3g}".format)).dropna(axis=1, how="all")
+        strata = strata.assign(p_value=strata["p_value"].map(P_VALUE.text)).dropna(axis=1, how="all")
         return [f"{self.title}, n = {self.n:,}", *self._verdict(), *self._remarks(), ("Each stratum", strata)]

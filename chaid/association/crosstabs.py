@@ -1,5 +1,6 @@
 """A labelled table of sums, and how one is made from counts that the user gives."""
 
+import math
 from collections.abc import Sized
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -55,10 +56,16 @@ class ContingencyTable:
         return replace(self, sums=sums, rows=self.rows[rows], columns=self.columns[columns], blocks=blocks)
 
     def test(self, test: str) -> Significance:
+        return replace(self.family, test_setting=test).test(self._with_replicates, self.design_df)
+
+    def score_p(self, test: str) -> float | None:
+        """None without a design."""
         family = replace(self.family, test_setting=test)
-        if self.blocks is None:
-            return family.test(self.sums)
-        return family.test(np.hstack([self.sums, self.blocks.reshape(len(self.sums), -1)]), self.design_df)
+        return None if self.blocks is None else math.exp(family.score_log_p(self._with_replicates))
+
+    @property
+    def _with_replicates(self) -> np.ndarray:
+        return self.sums if self.blocks is None else np.hstack([self.sums, self.blocks.reshape(len(self.sums), -1)])
 
     def residual_replicates(self) -> np.ndarray:
         """By row, column and replicate, of the observed less the expected, at a fixed total."""

@@ -48,7 +48,7 @@ class IndependenceTest(Result):
     """The test of one table, with no continuity correction. Its tables of cells are pandas frames.
 
     With sampling weights the counts are weighted (to a mean of 1), and the test and residuals allow for the weights.
-    With strata or clusters the statistic is F, on `df` and `residual_df`.
+    With strata or clusters the statistic is F, on `df` and `residual_df`, and `score_p_value` is a second test.
     """
 
     def __init__(self, crosstab: ContingencyTable, options: ChiSquareOptions) -> None:
@@ -77,6 +77,7 @@ class IndependenceTest(Result):
         self.pearson, self.likelihood_ratio = (o.statistic * (o.df if o.residual_df else 1) for o in outcomes.values())
         self.statistic, df, self.residual_df, _ = outcomes[options.test]
         self.df = df if self.weighted or self.has_design else round(df)
+        self.score_p_value = table.score_p(options.test)
         self.cramers_v, self.cramers_v_corrected = table.family.strength(table.sums)
         self.strength = band(self.cramers_v)
 

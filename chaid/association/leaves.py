@@ -1,7 +1,7 @@
 """Test each leaf of a tree as a rule: its cases against all the others."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -16,7 +16,6 @@ from chaid.counting.sample import Sample
 from chaid.dictionary.frames import Named
 from chaid.errors import DataError, SettingError
 from chaid.sources import SourceKeywords, reopen_sample
-from chaid.statistics.significance import Significance
 from chaid.targets import Family, family_of
 from chaid.targets.family import RuleTables
 from chaid.tree.tree import BaseTree, as_tree
@@ -54,7 +53,7 @@ def leaf_tests(
         raise SettingError("Weights and options belong to data. The tree knows those of its training rows.")
     pairs = np.stack([sums, _others(sums, counted)], axis=1)
     rules = counted.as_rules(pairs, tree.sums[numbers], focus)
-    tests = np.array(_outcomes(rules, tree, sample))
+    tests = np.array(list(_tests(rules, tree, sample)))
     tests[tests[:, 1] == 0] = np.nan  # a leaf that no new row reaches has no figures
     p = np.exp(tests[:, 3])
     schema = sample.schema if sample else tree.schema
@@ -67,7 +66,7 @@ def leaf_tests(
         **rules.figures,
         **dict(zip(names, tests.T, strict=False)),
         "p_value": p,
-        "p_adjusted": adjusted_p(p, adjust),
+        "p_adjusted": adjusted_p(np.exp(tests[:, 4]), adjust),
         "log10_p": tests[:, 3] / math.log(10),
         "cramers_v": np.where(np.isnan(p), np.nan, [rules.family.strength(table).v for table in rules.tables]),
         "caution": ["; ".join([*rules.family.cautions(table), *doubts]) or None for table in rules.tables],
@@ -75,15 +74,17 @@ def leaf_tests(
     return pd.DataFrame(columns, index=pd.Index(numbers, name="node"))
 
 
-def _outcomes(rules: RuleTables, tree: BaseTree, sample: Sample | None) -> list[Significance]:
+def _tests(rules: RuleTables, tree: BaseTree, sample: Sample | None) -> Iterator[tuple[float, ...]]:
+    """Each rule's `Significance`, and the log p to adjust: under a design, no less than the score test's."""
+    family, leaves = rules.family, [leaf.number for leaf in tree.leaves]
     if not (isinstance(sample, MemorySample) and sample.design):
-        return [rules.family.test(table) for table in rules.tables]
-    places = sample.places(tree.routes, [leaf.number for leaf in tree.leaves])
-    outcomes, nobody = [], np.zeros(len(places), bool)
+        yield from ((*test, test.log_p) for test in map(family.test, rules.tables))
+        return
+    places = sample.places(tree.routes, leaves)
     for at, table in enumerate(rules.tables):
-        own = rules.outcomes(at, sample.rows.target)
-        outcomes.append(rules.family.test(*replicated(sample, rules.family, table, "leaf", places != at, own, nobody)))
-    return outcomes
+        wide, df = replicated(sample, family, table, "leaf", places != at, rules.outcomes(at, sample.rows.target))
+        test = family.test(wide, df)
+        yield *test, max(test.log_p, family.score_log_p(wide))
 
 
 def _others(sums: np.ndarray, family: Family) -> np.ndarray:

@@ -22,7 +22,7 @@ from chaid.statistics.validity import TOO_FEW_UNITS
 from chaid.targets import Family, family_of
 
 ORDERS = ("p-value", "cramers_v")
-FIGURES = ["categories", "statistic", "df", "residual_df", "log10_p", "cramers_v", "cramers_v_corrected"]
+FIGURES = ["categories", "statistic", "df", "residual_df", "log10_p", "safe_p", "cramers_v", "cramers_v_corrected"]
 
 
 def rank_predictors(
@@ -60,7 +60,8 @@ def rank_sample(
     A column that was left out comes last, with no figures and the reason in `note`.
 
     The test is the tree's: χ² or G² for a nominal target, the row-effects G² for an ordinal one, and F for a continuous
-    one, which adds `residual_df` and has the correlation ratio η in `cramers_v`. Under a design it is always F.
+    one, which adds `residual_df` and has the correlation ratio η in `cramers_v`. Under a design it is always F,
+    and `p_adjusted` starts from the larger of its p and the score test's, which holds with few clusters.
     `attrs` holds the `target`, the statistic's `symbol`, the `measure` of strength, and `notes` on the rows and target.
     """
     _check(adjust, sort_by)
@@ -77,12 +78,11 @@ def rank_sample(
         doubts[variable.name] = "; ".join(cautions) or None
 
     columns = dict(zip(FIGURES, figures.T, strict=True))
-    p = 10 ** columns["log10_p"]
     ranking = pd.DataFrame(
         {
             **{name: columns[name] for name in ("statistic", "df", "residual_df")[: 3 if symbol == "F" else 2]},
-            "p_value": p,
-            "p_adjusted": adjusted_p(p, adjust),
+            "p_value": 10 ** columns["log10_p"],
+            "p_adjusted": adjusted_p(columns["safe_p"], adjust),
             **{name: columns[name] for name in ("log10_p", "cramers_v", "cramers_v_corrected")},
             "strength": [None if math.isnan(v) else band(v) for v in columns["cramers_v"].tolist()],
             "categories": pd.array(columns["categories"], dtype="Int64"),
@@ -115,11 +115,14 @@ def _figures(variable: Variable, table: np.ndarray, family: Family, replicator: 
     groups = int(np.count_nonzero(family.cases(table)))
     if replicator is None:
         statistic, df, residual_df, log_p = family.test(table)
+        if residual_df and family.cases(table).sum() == groups:
+            statistic, residual_df, log_p = 0.0, 0.0, 0.0  # one case a group leaves nothing to test the means against
+        safe_log_p = log_p
     else:
-        statistic, df, residual_df, log_p = family.test(replicator.extend(table[None], [variable])[0], replicator.df[0])
-    if not replicator and residual_df and family.cases(table).sum() == groups:
-        statistic, residual_df, log_p = 0.0, 0.0, 0.0  # one case a group leaves nothing to test the means against
-    return groups, statistic, df, residual_df, log_p / math.log(10), *family.strength(table)
+        wide = replicator.extend(table[None], [variable])[0]
+        statistic, df, residual_df, log_p = family.test(wide, replicator.df[0])
+        safe_log_p = max(log_p, family.score_log_p(wide))
+    return groups, statistic, df, residual_df, log_p / math.log(10), math.exp(safe_log_p), *family.strength(table)
 
 
 def _cautions(table: np.ndarray, family: Family, replicator: Replicator | None) -> list[str]:

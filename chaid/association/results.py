@@ -17,6 +17,7 @@ from chaid.errors import SettingError
 from chaid.settings import CHECKS, Settings
 from chaid.statistics.tails import log_tail
 from chaid.targets.nominal import Nominal
+from chaid.tree.wording import p_text
 
 MOST_ROWS, MOST_COLUMNS = 30, 12  # of a table that is printed
 
@@ -60,6 +61,7 @@ class Result(ABC):
     statistic: float
     df: float
     residual_df = 0.0  # above 0 where the statistic is F
+    score_p_value: float | None = None  # under a design. Unlike F's p, it holds where a row lies in few clusters
     cautions: list[str]
     notes: list[str]
     options: ChiSquareOptions
@@ -89,8 +91,9 @@ class Result(ABC):
 
     @property
     def significant(self) -> bool:
-        """Whether p is at most alpha: the exact p where there is one, since the approximation is then in doubt."""
-        return (self.p_value if self.exact_p_value is None else self.exact_p_value) <= self.alpha
+        """Whether p is at most alpha: the exact p where there is one, and under a design `score_p_value` too."""
+        p = self.p_value if self.exact_p_value is None else self.exact_p_value
+        return max(p, self.score_p_value or 0) <= self.alpha
 
     def critical_value(self, alpha: float | None = None) -> float:
         """The value that the statistic must reach."""
@@ -125,12 +128,18 @@ class Result(ABC):
 
     def _verdict(self) -> list[str]:
         verdict = f"{'Significant' if self.significant else 'Not significant'} at {100 * self.alpha:g}%"
-        line = f"{self.symbol} = {self.statistic:,.2f}, df = {self.df_text}, {_p_text(self.p_value)}"
+        line = f"{self.symbol} = {self.statistic:,.2f}, df = {self.df_text}, {self._p_text(self.p_value)}"
         if self.weighted or self.has_design:
             line += f" (Rao-Scott, for {'the design' if self.has_design else 'sampling weights'})"
         if self._exact:
-            return [line, f"{self._exact.method}: {_p_text(self._exact.p_value)}. {verdict} by this test."]
+            return [line, f"{self._exact.method}: {self._p_text(self._exact.p_value)}. {verdict} by this test."]
+        if self.score_p_value is not None and self.p_value <= self.alpha < self.score_p_value:
+            score = self._p_text(self.score_p_value)
+            return [line, f"Score test, which holds with few clusters: {score}. {verdict} by this test."]
         return [line, f"{verdict}: the critical value is {self.critical_value():,.3f}."]
+
+    def _p_text(self, p: float) -> str:
+        return p_text(math.log(p) if p else -math.inf, above=self.alpha if p > self.alpha else 0.0)
 
     def _remarks(self) -> list[str]:
         return [*(f"Caution: {text}." for text in self.cautions), *(f"Note: {text}." for text in self.notes)]
@@ -157,7 +166,3 @@ class Result(ABC):
             f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(str(title))}</b>{lines}</p>'
             f'<div style="display:flex;flex-wrap:wrap;gap:0.5em 2em">{tables}</div></div>'
         )
-
-
-def _p_text(p: float) -> str:
-    return f"p = {p:.3g}" if p >= 1e-300 else "p < 1e-300"

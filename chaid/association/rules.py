@@ -1,6 +1,6 @@
 """Test a rule, "if A then c": from its four counts, or on the rows of a frame."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Unpack
@@ -12,12 +12,13 @@ from chaid.association.columns import from_columns
 from chaid.association.crosstabs import ContingencyTable
 from chaid.association.independence import IndependenceTest
 from chaid.association.results import Block, ChiSquareOptions
-from chaid.association.samples import TableKeywords, checked_options, loaded
+from chaid.association.samples import TableKeywords, checked_options, loaded, no_target
 from chaid.dictionary.columns import Categories
 from chaid.dictionary.frames import Frame, as_column
-from chaid.dictionary.values import as_text, converted, plain, written
-from chaid.errors import DataError, SettingError, unknown
-from chaid.io.names import folded
+from chaid.dictionary.matching import encode
+from chaid.errors import DataError, SettingError
+from chaid.settings import Settings
+from chaid.sources import Data, open_sample
 
 SIDES = ("yes", "no")
 
@@ -77,14 +78,16 @@ def rule_test_on(
 ) -> RuleTest:
     """Test a rule on a frame or file. Each side is {column: a value or a list of values}, or a boolean for each row.
 
-    All columns of a dict must match, and None matches missing. Rows whose consequent is unknown are left out.
+    A dict is read as `where` is, and None matches missing. Rows whose consequent is unknown are left out.
     The options are those of `independence_test`.
     """
     settings, keywords = checked_options(options, sample_weight, frequency)
     source = loaded(data, keywords)
     frame, names, columns = source.outline, [], {}
     for role, side in {"antecedent": antecedent, "consequent": consequent}.items():
-        name, holds, is_unknown = _matched(frame, side) if isinstance(side, Mapping) else _masked(frame, side, role)
+        name, holds, is_unknown = (
+            _matched(source, side, keywords) if isinstance(side, Mapping) else _masked(frame, side, role)
+        )
         codes = np.where(is_unknown & (role == "consequent"), -1, ~holds)
         _refuse_constant(role, (codes == 0).sum(), (codes >= 0).sum())
         names.append(name)
@@ -111,28 +114,13 @@ def _masked(frame: Frame, side: Any, role: str) -> tuple[str, np.ndarray, np.nda
     return role, np.array([*column.levels, False])[column.codes], column.codes < 0
 
 
-def _matched(frame: Frame, side: Mapping[Any, Any]) -> tuple[str, np.ndarray, np.ndarray]:
-    phrases, holds, is_unknown = [], np.ones(frame.rows, bool), np.zeros(frame.rows, bool)
-    for key, given in side.items():
-        name = frame.name_of(key)
-        column, typed = frame.column(name).categories(), frame.notes.get(name, {}).get("typed", False)
-        values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-        wanted = np.zeros(len(column.levels) + 1, bool)  # the last stands for missing, whose code is -1
-        for value in values:
-            wanted[[-1] if pd.isna(value) else _levels_like(value, column, name, typed)] = True
-        holds &= wanted[column.codes]
-        is_unknown |= (column.codes < 0) & ~wanted[-1]
-        phrases.append(f"{name} is {' or '.join('missing' if pd.isna(v) else as_text(v) for v in values)}")
-    return " and ".join(phrases), holds, is_unknown
-
-
-def _levels_like(value: Any, column: Categories, name: str, typed: bool) -> list[int]:
-    kind, form = plain(value)
-    level, levels = converted(form, kind, column.kind), column.levels
-    if typed and isinstance(level, str):
-        level, levels = folded(level), [folded(str(other)) for other in levels]
-    found = [at for at, other in enumerate(levels) if other == level]
-    if not found:
-        choices = [written(other, column.kind) for other in column.levels]
-        raise SettingError(unknown(f"value in column {name!r} like", value, choices))
-    return found
+def _matched(source: Data, side: Mapping[Any, Any], keywords: Mapping[str, Any]) -> tuple[str, np.ndarray, np.ndarray]:
+    """The same for a side that is written as a base is."""
+    frame, reading = source.outline, {name: keywords[name] for name in ("dictionary", "infer") if name in keywords}
+    base = open_sample(source, no_target(frame.rows), Settings(), [], False, where=side, **reading).schema.base
+    holds, is_unknown = np.ones(frame.rows, bool), np.zeros(frame.rows, bool)
+    for variable, keeps, _ in base.filters:
+        codes = encode(variable, frame)
+        holds &= np.take(keeps, codes)
+        is_unknown |= (codes == variable.missing) & (not keeps[variable.missing])
+    return base.text, holds, is_unknown

@@ -137,14 +137,14 @@ def replicated(
     name: str,
     groups: np.ndarray,
     outcomes: np.ndarray,
-    outside: np.ndarray,
+    outside: np.ndarray | bool = False,
 ) -> tuple[np.ndarray, float]:
     """Any table of the sample's rows with its replicates, and its df. The last three arguments are by row."""
     replicator = Replicator(
         sample,
         family,
         read_only(outcomes.astype(np.uint16) if family.classes else outcomes),
-        outside.astype(np.uint32),
+        np.full(len(groups), outside, np.uint32),
         1,
     )
     variable = Variable(name, "nominal", "number", tuple(range(len(table) - 1)))

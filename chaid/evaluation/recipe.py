@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from chaid.errors import counted
+from chaid.errors import counted, cut_short
 from chaid.tree.tree import BaseTree
 from chaid.tree.wording import MISSING, phrase, rule_text
 
 CHANGE = "change"  # the step that gives a study other keywords. Each of the others is an edit of its tree
 NAMING = ("rename", "combine", "separate", "lock", "unlock")  # edits that leave the splits as they are
 POSITIONAL = ("node", "nodes", "predictor", "name")
-MOST_LISTED = 3
+MOST_LISTED, MOST_VALUES = 3, 8  # in a description: nodes or their categories, and the values of an argument
 OTHER_DATA = "# The tree was grown on an earlier version of the data. On this version, the same steps may give another."
 
 
@@ -81,7 +81,7 @@ def describe_edit(action: str, given: Mapping[str, Any], tree: BaseTree) -> str:
     column = titles.get(given.get("predictor") or (split.variable.name if split else ""), "")
     how = f" at {_listed(given['cuts'])}" if given.get("cuts") is not None else ""
     if given.get("groups") is not None:
-        how = f" into {' | '.join(map(_listed, given['groups']))}"
+        how = " into " + cut_short([_listed(group) for group in given["groups"]], MOST_VALUES, " | ")
     to = (
         "a branch of their own" if given.get("to") is None else f"“{phrase(tree.conditions[given['to']], MOST_LISTED)}”"
     )
@@ -109,5 +109,7 @@ def _who(tree: BaseTree, node: int) -> str:
 
 def _listed(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(key if isinstance(v, Mapping) else f"{key}: {_listed(v)}" for key, v in value.items())
-    return ", ".join(map(_listed, value)) if isinstance(value, list) else MISSING if value is None else str(value)
+        value = [key if isinstance(part, Mapping) else f"{key}: {_listed(part)}" for key, part in value.items()]
+    if isinstance(value, list):
+        return cut_short([_listed(part) for part in value], MOST_VALUES)
+    return MISSING if value is None else str(value)

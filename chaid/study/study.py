@@ -62,7 +62,7 @@ class Study(Analysis):
         given |= {"predictors": predictors, "exclude": exclude, "holdout": holdout, "folds": folds}
         given |= {"bootstrap": bootstrap, "seed": seed, "revenue": revenue, "expense": expense, "profile": profile}
         keywords, dictionary = Keywords.of(given | settings), settings.get("dictionary")
-        data = StudyData(source, keywords.reading)
+        data = source if isinstance(source, StudyData) else StudyData(source, keywords.reading)
         dictionary_file = os.fspath(dictionary) if isinstance(dictionary, str | os.PathLike) else None
         recipe = Recipe(data.given, keywords.to_json(), (), dictionary_file)
         self._take(State.begin(data, keywords, recipe, progress))
@@ -218,8 +218,8 @@ class Study(Analysis):
         return f"<chaid.Study of {about}: {cases} in {segments}{', edited' * self.validation.edited}>"
 
     def _take(self, state: State) -> None:
-        self._state = state
-        validation = Validation(state.resampling, Tree.of(state.tree), state.edited)
+        self._state = replace(state, tree=Tree.of(state.tree))
+        validation = Validation(state.resampling, self._state.tree, state.edited)
         super().__init__(validation, state.recipe, state.data.paths)
 
     def _checked(self) -> Self:

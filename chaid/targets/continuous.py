@@ -28,6 +28,9 @@ class Continuous(Family):
     symbol = "F"
     test_name = "F"
     risk_name = "Mean squared error"
+    risk_is_share = False
+    explained_name = "R²"
+    baseline_name = "the overall mean"
 
     def require_classes(self, what: str) -> None:
         raise SettingError(f"The target {self.target.variable.name!r} is continuous, so it has no {what}.")

@@ -46,6 +46,7 @@ class Family(ABC):
     task: ClassVar[str]  # "classification" or "regression"
     outcome_noun: ClassVar[str]  # what one case has
     strength_name: ClassVar[str]
+    explained_name: ClassVar[str]  # 1 less the squared error over that with no tree
 
     # Classes
 
@@ -283,3 +284,12 @@ class Family(ABC):
     @property
     @abstractmethod
     def risk_name(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def risk_is_share(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def baseline_name(self) -> str:
+        """What is predicted with no tree."""

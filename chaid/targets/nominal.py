@@ -25,6 +25,7 @@ class Nominal(Family):
     task = "classification"
     outcome_noun = "class"
     strength_name = "Cramér's V"
+    explained_name = "Brier skill score"
 
     @classmethod
     def of_size(cls, classes: int, weighted: bool = False, test: str = "pearson") -> Self:
@@ -203,7 +204,15 @@ class Nominal(Family):
 
     @property
     def risk_name(self) -> str:
-        return "Mean cost of errors" if self.target.costs else "Error rate"
+        return "Error rate" if self.risk_is_share else "Mean cost of errors"
+
+    @property
+    def risk_is_share(self) -> bool:
+        return not self.target.costs
+
+    @property
+    def baseline_name(self) -> str:
+        return "the class of least cost" if self.target.costs else "the most common class"
 
 
 class Score(Response):

@@ -141,7 +141,7 @@ def test_monte_carlo_p_is_seeded_and_near_the_enumerated_p():
 def test_p_that_underflows_keeps_its_logarithm():
     result = chaid.independence_test([[90_000, 10_000], [10_000, 90_000]])
     assert result.log10_p == pytest.approx((stats.norm.logsf(result.statistic**0.5) + np.log(2)) / np.log(10))
-    assert "p < 1e-300" in str(result)
+    assert "p < 0.001" in str(result)
 
 
 def test_users_text_stays_text_in_html():

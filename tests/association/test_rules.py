@@ -47,6 +47,12 @@ def test_rule_on_a_frame(survey):
         chaid.rule_test_on(survey, "age > 30", {"answer": "yes"})
 
 
+def test_a_side_is_read_as_a_base_is(survey):
+    by_values = chaid.rule_test_on(survey, {"age": ">= 40"}, {"answer": "yes"})
+    assert by_values.statistic == chaid.rule_test_on(survey, survey["age"] >= 40, {"answer": "yes"}).statistic
+    assert by_values.title == "If age ≥ 40 then answer: yes"
+
+
 @pytest.mark.parametrize("weight", [None, "w"])
 @pytest.mark.parametrize("focus", [None, "maybe"])
 def test_each_leaf_is_a_rule_on_the_rows(survey, weight, focus):

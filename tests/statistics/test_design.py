@@ -9,7 +9,7 @@ import pytest
 from scipy import linalg, stats
 
 import chaid
-from chaid.counting.estimates import category_estimates, response_estimates, size_estimates, table_test
+from chaid.counting.estimates import Domains
 from chaid.counting.subset import Bootstrap, Fold, Share
 from chaid.settings import Settings
 from chaid.sources import open_sample
@@ -150,29 +150,101 @@ def test_frequencies_are_repeated_rows(design):
     assert (counted.statistic, counted.residual_df) == pytest.approx((repeated.statistic, repeated.residual_df))
 
 
-@pytest.mark.parametrize("design", [*DESIGNS, {}])
+@pytest.mark.parametrize("design", DESIGNS)
 def test_estimates_of_segments(design):
     frame = survey()
     tree = chaid.grow(frame, "answer", ["x"], weight="w", **UNMERGED)
-    sample = open_sample(frame, "answer", Settings(), ["x", "inside"], "w", **design)
-    segments, groups = [[1, 3], [2]], np.stack([frame.x != "b", frame.x == "b"], axis=1)
-    scale = 1 if design else 1 - 1 / len(frame)  # sums alone give no n / (n - 1)
+    domains = Domains.of(open_sample(frame, "answer", Settings(), ["x"], "w", **design), tree.routes, [[1, 3], [2]])
+    groups = np.stack([frame.x != "b", frame.x == "b"], axis=1)
 
-    rates = response_estimates(sample, tree.routes, segments, tree.family.response(0))
-    means, spread = domain_means(frame, design, groups, frame.answer == "p")
-    assert (rates.value, rates.covariance) == (pytest.approx(means), pytest.approx(spread * scale))
-    sizes = size_estimates(sample, tree.routes, segments)
+    rates = domains.means(domains.outcomes == 0, frame.inside.to_numpy())
+    answered = groups & frame[["inside"]].to_numpy()
+    means, spread = domain_means(frame, design, answered, frame.answer == "p")
+    assert (rates.value, rates.covariance) == (pytest.approx(means), pytest.approx(spread))
+    assert rates.df.tolist() == [degrees_of_freedom(frame, design, inside) for inside in answered.T]
+    sizes = domains.shares()
     share, spread = domain_means(frame, design, np.ones((len(frame), 1)), groups[:, 0])
-    assert (sizes.value[0], sizes.covariance[0, 0]) == pytest.approx((share[0], spread[0, 0] * scale))
-    shares = category_estimates(sample, tree.routes, segments, sample.schema.predictors[1])
-    means, spread = domain_means(frame, design, groups, frame.inside)
-    assert (shares.value[1], shares.covariance[1]) == (pytest.approx(means), pytest.approx(spread * scale))
+    assert (sizes.value[0], sizes.covariance[0, 0]) == pytest.approx((share[0], spread[0, 0]))
 
-    outcome = table_test(sample, tree.routes, segments, sample.schema.predictors[1])
-    table = chaid.independence_test("b", "inside", data=frame.assign(b=groups[:, 1]), weight="w", **design)
-    assert np.exp(outcome.log_p) == pytest.approx(table.p_value)
-    if design:
-        assert rates.df.tolist() == [degrees_of_freedom(frame, design, inside) for inside in groups.T]
+
+def mean_and_error(frame, design, values):
+    mean, spread = domain_means(frame, design, frame[["inside"]], values)
+    return pytest.approx([mean[0], spread[0, 0] ** 0.5])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("target", ["answer", "amount"])
+def test_risk_and_calibration_in_training_and_across_folds(target, design):
+    frame = survey().assign(answer=lambda f: f.answer == "p", amount=lambda f: f.amount - 1e6)
+    options = {"weight": "w", "where": {"inside": True}, "preset": "spss", **design, **UNMERGED}
+    study, y = chaid.Study(frame, target, predictors=["x"], folds=3, **options), frame[target].astype(float)
+    fold = np.full(len(frame), -1)
+    for at, part in enumerate(study.resampling.parts):
+        fold[np.flatnonzero(frame.inside)[study.resampling.whole.subset(part).rows.weights.frequency > 0]] = at
+
+    def predicted(rows):
+        weights = frame.w * (rows & frame.inside)
+        return (weights * y).groupby(frame.x).transform("sum") / weights.groupby(frame.x).transform("sum")
+
+    unseen = sum((fold == at) * predicted(fold != at) for at in range(3))
+    for label, guess in (("training", predicted(True)), ("cross-validation", unseen)):
+        loss = (guess - y) ** 2 if target == "amount" else (guess > 0.5) != y
+        assert study.risk().loc[label, ["risk", "std_error"]].tolist() == mean_and_error(frame, design, loss)
+    assert study.held_out_fit().std_error.iloc[0] == pytest.approx(study.risk().std_error["cross-validation"])
+
+    # With a bin for each leaf, the intervals are those of the segments on new rows.
+    bins, segments = study.calibration("training"), chaid.evaluate(study, frame).segments()[::-1]
+    assert bins[["low", "high"]].to_numpy() == pytest.approx(segments[["low", "high"]].to_numpy())
+    if target == "amount":
+        mean, spread = domain_means(frame, design, frame[["inside"]], y)
+        reach = stats.t.isf(0.025, degrees_of_freedom(frame, design, frame.inside)) * spread[0, 0] ** 0.5
+        assert study.calibration(bins=1).loc[1, ["low", "high"]].tolist() == pytest.approx(
+            mean + np.array([-reach, reach])
+        )
+    assert chaid.evaluate(study, frame).risk().std_error.tolist() == pytest.approx(
+        [study.risk().std_error["training"]] * 2
+    )
+    assert np.isnan(chaid.evaluate(study.tree, frame).risk().std_error["training"])
+
+
+@pytest.mark.slow
+def test_copies_of_a_row_in_its_cluster_narrow_no_standard_error():
+    frame = survey(rows=300).assign(unit=np.arange(300), age=lambda f: f.amount % 1)
+    errors = []
+    for rows in (frame, frame.loc[frame.index.repeat(9)]):
+        study = chaid.Study(rows, "answer", predictors=["x"], cluster="unit", holdout=0.4, profile="age", **UNMERGED)
+        sizes, cells = study.fit_by_size(2), study.crosstab(["inside"]).cells
+        errors.append([*study.risk().std_error, sizes.std_error[2], study.compare().std_error["CART"], *cells.z])
+    assert errors[1] == pytest.approx(errors[0], rel=0.1)
+
+
+@pytest.mark.slow
+def test_a_band_of_several_bins_has_its_own_design_effect():
+    frame = survey(rows=1500).assign(level=lambda f: (f.amount.rank() * 9.999 // 1500).astype(int))
+    frame["band"] = (frame.level // 2).astype(str)
+    study = chaid.Study(frame, "answer", predictors=["x"], weight="w", **DESIGNS[0], **UNMERGED)
+    table = study.crosstab(["level", "band"])
+    assert table.cells.z["level"].tolist() == pytest.approx(table.cells.z["band"].tolist())
+    test = chaid.independence_test("x", "band", data=frame, weight="w", **DESIGNS[0])
+    assert table.tests.p.tolist() == pytest.approx([max(test.p_value, test.score_p_value)] * 2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["answer", "amount"])
+def test_the_toolkit_holds_its_level_with_few_clusters(target):
+    """200 noise columns of four categories, each constant within 15 clusters."""
+    random, unit = np.random.default_rng(0), np.arange(450) // 30
+    frame = pd.DataFrame(np.array(list("abcd"))[random.integers(4, size=(15, 200))][unit]).add_prefix("x")
+    amount = random.normal(size=15)[unit] / 2 + random.normal(size=450)
+    frame = frame.assign(unit=unit, **{target: amount if target == "amount" else amount > 0})
+    ranking = chaid.rank_predictors(frame, target, cluster="unit", adjust=None, infer=False)
+    assert (ranking.p_adjusted <= 0.05).mean() <= 0.065 < (ranking.p_value <= 0.05).mean()
+    if target == "answer":
+        name = ranking.query("p_value < 0.05 < p_adjusted").index[0]
+        table = chaid.independence_test(name, target, data=frame, cluster="unit")
+        assert table.score_p_value == pytest.approx(ranking.p_adjusted[name]) and not table.significant
+        assert "Not significant at 5% by this test" in repr(table)
 
 
 @pytest.mark.slow
