@@ -22,7 +22,7 @@ from chaid.counting.routes import Routes
 from chaid.growing.candidates import Groupings
 from chaid.growing.groupings import numbered_branches
 from chaid.growing.grower import Grower
-from chaid.growing.options import Place, SplitOption, update_curves
+from chaid.growing.search_graph import Place, SplitOption, update_curves
 from chaid.tree.nodes import BRANCHES, LOG_P, Candidates, Node, Split, Stop, best_predictors, forks_of, routes_of
 
 ROOT_SPLITS = 4  # splits in two that the root keeps. Each is looked into, whatever the guesses say
