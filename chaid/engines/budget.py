@@ -1,16 +1,19 @@
 """How large batches may be, and how many may be at work, within a memory limit."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
+
+import pyarrow as pa
 
 from chaid.compiled.threads import most_threads
 from chaid.errors import SettingError
 
 DEFAULT_LIMIT = 2 * 10**9
 LEAST_LIMIT = 1 << 20
-CELL_BYTES = 48  # a short text, with the copies that are made of it on the way to a code
-BATCH_CELLS = 1 << 24  # each column of each batch costs some Python; past this size that no longer shows
+TEXT_BYTES, NUMBER_BYTES, CODE_BYTES = 48, 24, 12  # of a cell, with the copies that are made on the way to its code
+MOST_ROWS = 1 << 19  # each column of each batch costs some Python; past this size that no longer shows
 MOST_THREADS = 16
 
 _UNITS = {f"{prefix}b": 1000**power for power, prefix in enumerate(["", *"kmgt"])}
@@ -37,7 +40,13 @@ class Budget:
     def threads(self) -> int:
         return min(most_threads(), MOST_THREADS)
 
-    def rows(self, columns: int, most_cells: int = BATCH_CELLS) -> int:
-        """The rows in a batch. Each thread holds one, and two more are being read or are waiting."""
-        cells = min(most_cells, self.limit // (CELL_BYTES * (self.threads + 2)))
-        return max(64, cells // max(columns, 8))
+    def rows(self, types: Sequence[pa.DataType]) -> int:
+        """The rows in a batch of such columns. Each thread holds one, and two more are being read or are waiting."""
+        row_bytes = max(sum(map(_cell_bytes, types)), 8 * TEXT_BYTES)
+        return min(MOST_ROWS, max(64, self.limit // (row_bytes * (self.threads + 2))))
+
+
+def _cell_bytes(kind: pa.DataType) -> int:
+    if pa.types.is_dictionary(kind):
+        return CODE_BYTES
+    return NUMBER_BYTES if pa.types.is_primitive(kind) and kind != pa.null() else TEXT_BYTES

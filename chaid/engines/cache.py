@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from operator import add
+from threading import Lock
 
 import numpy as np
 import pyarrow as pa
@@ -23,22 +24,23 @@ class ColumnCache:
         self._conversions: dict[str, Conversion] = {}
         self._some_names = self._latest_names = list(dict.fromkeys(names))
         self._first = self._latest = self._load(self._some_names)
-        self._is_in_order = True
+        self._is_in_order, self._lock = True, Lock()
 
     def having(self, names: Sequence[str], in_order: bool = False) -> Batches:
         """With `in_order`, each row must have the position that it had in the first load."""
         known = self._some_names
         if set(names) <= set(known):
             return self._first
-        if not set(names) <= set(self._latest_names):
-            latest = self._load(names := list(dict.fromkeys([*self._latest_names, *names])))
-            before, now = (load.fold(partial(_digest, known), add, known) for load in (self._first, latest))
-            if before[0] != now[0]:
-                raise changed("The source")
-            self._latest, self._latest_names, self._is_in_order = latest, names, before[1] == now[1]
-        if in_order and not self._is_in_order:
-            raise reordered()
-        return self._latest
+        with self._lock:
+            if not set(names) <= set(self._latest_names):
+                latest = self._load(names := list(dict.fromkeys([*self._latest_names, *names])))
+                before, now = (load.fold(partial(_digest, known), add, known) for load in (self._first, latest))
+                if before[0] != now[0]:
+                    raise changed("The source")
+                self._latest, self._latest_names, self._is_in_order = latest, names, before[1] == now[1]
+            if in_order and not self._is_in_order:
+                raise reordered()
+            return self._latest
 
     def convert(self, conversions: Mapping[str, Conversion]) -> None:
         """From now on, hold some columns as these functions give them."""

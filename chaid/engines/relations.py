@@ -21,6 +21,7 @@ from chaid.errors import DataError
 from chaid.io.joining import concatenated, regrouped
 
 NAME = "The DuckDB relation"
+FETCHED_ROWS = 100_000  # at a time; DuckDB copies more often while it fills a larger batch
 
 
 @dataclass(frozen=True)
@@ -54,16 +55,17 @@ class RelationSource:
         return Frame(table.column_names, len(table), column)
 
     def _read(self, names: Sequence[str]) -> Iterator[Batch]:
-        tables = _in_background(self._tables(names), self._interrupt)
-        return numbered(regrouped(tables, self.budget.rows(len(names))))
+        rows = self.budget.rows([pa.string()] * len(names))
+        tables = _in_background(self._tables(names, min(rows, FETCHED_ROWS)), self._interrupt)
+        return numbered(regrouped(tables, rows))
 
-    def _tables(self, names: Sequence[str]) -> Generator[pa.Table]:
+    def _tables(self, names: Sequence[str], rows: int) -> Generator[pa.Table]:
         # By position, since DuckDB ignores the letter case of names.
         positions = {name: position for position, name in enumerate(self.relation.columns, 1)}
         try:
             chosen = self.relation.project(", ".join(f"#{positions[name]} AS c{positions[name]}" for name in names))
             fetch = getattr(chosen, "to_arrow_reader", None) or chosen.fetch_arrow_reader  # its name before DuckDB 1.5
-            with fetch(self.budget.rows(len(names))) as reader:
+            with fetch(rows) as reader:
                 yield from (pa.table(batch.columns, list(names)) for batch in reader)
         except (duckdb.Error, pa.ArrowException, OSError) as error:
             reason = str(error).strip().partition("\n")[0]

@@ -31,7 +31,7 @@ from chaid.io.joining import concatenated, regrouped
 NAME = "The Spark DataFrame"
 MOST_AT_DRIVER = 64  # the summaries of more partitions than this are first merged in groups
 PARTITION_ROWS = 1 << 40  # until the partitions' sizes are known, each has this many positions
-BATCH_CELLS = 1 << 22  # the JVM stands idle while Python packs a batch, so larger ones are slower
+MOST_ROWS = 200_000  # in a batch; the JVM stands idle while Python works on one, so larger ones are slower
 SCHEMA = "part long, digest array<long>, item binary"
 
 
@@ -63,7 +63,8 @@ class SparkSource:
     def load(self, names: Sequence[str]) -> Batches:
         with _running():
             joining = Joining.of(self.rows, names)
-            to_batches = partial(_batches, joining, self.budget.rows(len(names), BATCH_CELLS))
+            rows = min(self.budget.rows([pa.string()] * len(names)), MOST_ROWS)
+            to_batches = partial(_batches, joining, rows)
             batches = SparkBatches(_Stored(joining.select(self.rows).mapInArrow(to_batches, SCHEMA)))
         sizes = batches.fold(lambda batch: Counter({batch.start // PARTITION_ROWS: len(batch.table)}), iadd)
         starts = dict(zip(sorted(sizes), accumulate((sizes[part] for part in sorted(sizes)), initial=0), strict=False))

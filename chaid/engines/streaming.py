@@ -39,11 +39,11 @@ class FileSource:
         return self._frame(self.reader.table(names))
 
     def load(self, names: Sequence[str]) -> Batches:
-        read = partial(self._read, names)
+        types = [self._head[self.outline.name_of(name)].type for name in names]
+        read = partial(self._read, names, self.budget.rows(types))
         batches = LocalBatches(self.reader.name, read, self.budget.threads, self.reader.check_unchanged).map(compact)
         # Text is slow to read and small to store. Parquet's numbers are as quick to read again as a copy of them.
-        text = sum(is_text(self._head[self.outline.name_of(name)].type) for name in names)
-        return batches.stored() if text >= 0.75 * len(names) else batches
+        return batches.stored() if sum(map(is_text, types)) >= 0.75 * len(names) else batches
 
     @cached_property
     def _head(self) -> pa.Table:
@@ -54,11 +54,11 @@ class FileSource:
     def _frame(self, table: pa.Table) -> Frame:
         return file_frame(RawBatch(table, self.reader.metadata), self.reader.options)
 
-    def _read(self, loaded: Sequence[str], wanted: Sequence[str] | None) -> Iterator[Batch]:
+    def _read(self, loaded: Sequence[str], rows: int, wanted: Sequence[str] | None) -> Iterator[Batch]:
         # Batches are of one size whatever is wanted, so that sums round alike.
         names = list(dict.fromkeys(wanted or loaded))
         stored = list(map(self.outline.name_of, names))  # a model may have them in another letter case
-        tables = self.reader.tables(stored, self.budget.rows(len(loaded)))
+        tables = self.reader.tables(stored, rows)
         return numbered(table.select(stored).rename_columns(names) for table in tables)
 
 

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import duckdb
 import pandas as pd
 import pyarrow as pa
@@ -67,3 +69,14 @@ def test_evaluating_on_spark(spark):
         found, expected = (chaid.evaluate(tree, each) for each in (spark.createDataFrame(pa.table(rows)), rows))
         pd.testing.assert_frame_equal(found.segments(), expected.segments())
         pd.testing.assert_frame_equal(found.predictors(), expected.predictors())
+
+
+@pytest.mark.slow
+def test_threads_ask_one_study_for_further_columns(tmp_path):
+    frame, options = customers(5), {"predictors": PREDICTORS, "holdout": 0.3}
+    parts, columns = write_parts(frame, tmp_path / "parts", 3), ["level", "count", "w", "f"] * 2
+    shared, alone = (chaid.Study(parts, "y", **options, **SMALL) for _ in range(2))
+    with ThreadPoolExecutor(len(columns)) as pool:
+        profiles = list(pool.map(lambda column: shared.profile([column]), columns))
+    for column, profile in zip(columns, profiles, strict=True):
+        pd.testing.assert_frame_equal(profile, alone.profile([column]))

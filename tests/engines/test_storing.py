@@ -1,6 +1,9 @@
+from operator import add
+
 import numpy as np
 import pytest
 
+from chaid.engines.local import LocalBatches
 from chaid.engines.packing import packed, unpacked
 from chaid.engines.spool import Spool
 
@@ -19,3 +22,28 @@ def test_arrays_come_back_as_they_were(size):
 
 def test_small_codes_share_their_bytes():
     assert packed(np.arange(80_000, dtype=np.uint8) % 4).nbytes < 21_000
+
+
+def counting_reads(reads):
+    def read(_):
+        reads.append(len(reads))
+        return iter(range(10))
+
+    return LocalBatches("numbers", read, threads=2).map(lambda number: number * number).stored()
+
+
+def test_the_source_is_read_by_the_first_pass_alone():
+    stored = counting_reads(reads := [])
+    assert reads == []
+    odd = stored.fold(lambda square: [square] if square % 2 else None, add)
+    assert odd == [1, 9, 25, 49, 81]
+    assert stored.fold(lambda square: square, add) == 285
+    assert reads == [0]
+
+
+def test_a_pass_that_fails_stores_nothing():
+    stored = counting_reads(reads := [])
+    with pytest.raises(ZeroDivisionError):
+        stored.fold(lambda square: 1 / (square - 25), add)
+    assert stored.fold(lambda square: square, add) == 285
+    assert reads == [0, 1]
