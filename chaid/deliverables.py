@@ -10,13 +10,12 @@ import pandas as pd
 from chaid.errors import SettingError, unknown
 from chaid.io.atomic import whole_file, write_text
 from chaid.model import Tree
-from chaid.presentation.diagram.drawing import DIRECTIONS, draw
+from chaid.presentation.diagram import DIRECTIONS, PICTURES
 from chaid.presentation.summary import summary
 from chaid.presentation.text import export_text
 from chaid.tree.model_file import save
 from chaid.tree.tree import as_tree
 
-PICTURES = (".svg", ".png", ".pdf", ".dot")
 CODE = (".sql", ".pmml", ".sps", ".sas", ".py")
 REPORTS = (".html", ".xlsx", ".pptx")
 TREE_FILES = (".json", ".csv", ".txt", *PICTURES, *CODE)
@@ -60,6 +59,8 @@ class Deliverables:
         if suffix in REPORTS:
             self.write_report(model, path)
         elif suffix in PICTURES:
+            from chaid.presentation.diagram.drawing import draw  # slow to import
+
             draw(tree, path, direction=self.direction, max_depth=self.diagram_depth, root=self.root)
         elif suffix in CODE:
             self._write_code(tree, path)

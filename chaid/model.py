@@ -12,7 +12,6 @@ from chaid.dictionary.frames import Frame
 from chaid.growing.fitting import grow_tree
 from chaid.growing.grower import Progress
 from chaid.io.paths import is_path
-from chaid.presentation.diagram.drawing import notebook_svg
 from chaid.presentation.importance import importances
 from chaid.presentation.summary import summary
 from chaid.presentation.tables import candidate_table, node_table
@@ -65,6 +64,8 @@ class Tree(BaseTree):
         return export_text(self)
 
     def _repr_svg_(self) -> str:
+        from chaid.presentation.diagram.drawing import notebook_svg  # slow to import
+
         return notebook_svg(self)
 
 

@@ -16,6 +16,7 @@ from chaid.tree.wording import EMPTY, isolated, joined, plain_title, quoted
 AFFIRMATIVE = ("yes", "y", "true", "1")
 NPS = "Net Promoter Score"
 LONGEST_HEADING = 32  # characters
+MOST_CLASSES = 8
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,12 @@ class Outcome:
     @cached_property
     def class_names(self) -> list[str]:
         return [isolated(name) or EMPTY for name in self.tree.target.variable.category_names]
+
+    @cached_property
+    def main_classes(self) -> list[int]:
+        """The positions of the focus and the largest others, as many as a table or a legend has room for."""
+        largest = np.argsort(-self.tree.shares[0], kind="stable").tolist()
+        return sorted(list(dict.fromkeys([self.response.focus or 0, *largest]))[:MOST_CLASSES])
 
     @property
     def title(self) -> str:
@@ -132,9 +139,10 @@ class Outcome:
             return "NPS"
         if self._is_event:
             return self.title
-        if self.focus is None or len(self.focus) > LONGEST_HEADING or self.focus.lower() in AFFIRMATIVE:
-            return self.measure.capitalize()
-        return self.focus if self.focus[0].isalpha() else self.measure.capitalize()
+        focus = self.focus or ""
+        if focus[:1].isalpha() and len(focus) <= LONGEST_HEADING and focus.lower() not in AFFIRMATIVE:
+            return focus
+        return self.measure.capitalize() if self._net is None else self._net.name
 
     @property
     def caption(self) -> str:

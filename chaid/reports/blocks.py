@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
 import pandas as pd
@@ -158,7 +159,7 @@ class Bars:
     overall: float | None = None
     intervals: Sequence[tuple[float, float] | None] = ()
 
-    @property
+    @cached_property
     def scale(self) -> tuple[float, float]:
         values = [value for series in self.series for value in series.values if value is not None]
         values += [end for interval in self.intervals for end in interval or ()]

@@ -7,33 +7,40 @@ import pandas as pd
 
 from chaid.errors import counted
 from chaid.evaluation.change import NEW_ROWS, Change
+from chaid.evaluation.drift import LARGE, MODERATE
 from chaid.limits import LOW_BASE
 from chaid.presentation.formats import COUNT, NUMBER, P_VALUE, PERCENT, THOUSANDTHS, Format, share_text
 from chaid.presentation.nodes import TreeDescription
 from chaid.presentation.outcome import Outcome
 from chaid.reports import method, validation
 from chaid.reports.answer import tree_title
-from chaid.reports.blocks import Answer, Bars, Column, Finding, Report, Section, Series, Table, plotted
-from chaid.reports.segments import NUMBERED, figures, low_base_note, segment_list, with_names
-from chaid.reports.study_report import check_no_ids
+from chaid.reports.blocks import Answer, Bars, Column, Finding, Medium, Report, Section, Series, Table, plotted
+from chaid.reports.segments import (
+    MOST_CHARTED,
+    MOST_TABULATED,
+    NUMBERED,
+    figures,
+    low_base_note,
+    segment_list,
+    with_names,
+)
 from chaid.tree.wording import capitalised, joined, plain_title, quoted, titled
 
 ALPHA = 0.05
-SMALL_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the customary limits of the population stability index
 MOST_DETAILED = 3
 NOTABLE = 0.01  # the share of cases with values that the tree never saw
 ARROW_NOTE = "▲ and ▼ mark a rise or a fall that is beyond sampling error, at 95% confidence."
 
 
-def report_of_change(change: Change, title: str | None = None) -> Report:
-    check_no_ids(change.tree)
+def report_of_change(change: Change, medium: Medium, title: str | None = None) -> Report:
     about, segments = TreeDescription(change.tree), _segments(change)
-    sections = [change_answer(change, about), *segment_changes(change, about)]
+    is_whole = medium != "slides" or len(segments) <= MOST_TABULATED
+    sections = [change_answer(change, about), *segment_changes(change, about, None if is_whole else MOST_CHARTED)]
     if len(about.tree.nodes) > 1:
         intro = "The figures in the tree are those from before."
         sections.append(Section("Tree", tree_title(about), [about], intro))
     title = title or titled(about.outcome.title, "What has changed")
-    appendix = list(_appendix(change, about, segments))
+    appendix = list(_appendix(change, about, segments, is_whole))
     return Report("Tracking report", title, change_definitions(change, about), about, sections, appendix)
 
 
@@ -127,12 +134,10 @@ def _mix(change: Change, segments: pd.DataFrame) -> Finding:
     )
     if row["share_change"] == 0:
         detail = "Every segment is the size that it was."
-    if change.psi < SMALL_SHIFT:
+    if change.psi < MODERATE:
         shift = "has shifted only slightly" if segments["resized"].any() else "is much the same"
         return Finding(f"The mix of segments {shift}", detail)
-    return Finding(
-        f"The mix of segments has shifted {'a lot' if change.psi >= LARGE_SHIFT else 'somewhat'}", detail, True
-    )
+    return Finding(f"The mix of segments has shifted {'a lot' if change.psi >= LARGE else 'somewhat'}", detail, True)
 
 
 def _answers(change: Change, about: TreeDescription) -> Finding:
@@ -143,7 +148,7 @@ def _answers(change: Change, about: TreeDescription) -> Finding:
         f"{share_text(share)} of {units} have a value of {titles[str(name)]} that lies outside those seen before."
         for name, share in new[new >= NOTABLE].nlargest(MOST_DETAILED).items()
     ]
-    shifted = [titles[name] for name in frame.index[frame["psi"] >= SMALL_SHIFT][:MOST_DETAILED]]
+    shifted = [titles[name] for name in frame.index[frame["psi"] >= MODERATE][:MOST_DETAILED]]
     if shifted:
         check = (
             "Check that it was asked and coded as before."
@@ -156,14 +161,21 @@ def _answers(change: Change, about: TreeDescription) -> Finding:
     return Finding(f"The {units} look much as before", " ".join([steady, *said]))
 
 
-def segment_changes(change: Change, about: TreeDescription) -> Iterator[Section]:
+def segment_changes(change: Change, about: TreeDescription, most: int | None = None) -> Iterator[Section]:
+    """With `most`, each chart has only that many segments: those whose change is clearest."""
     outcome, key, segments = about.outcome, about.outcome.response.name, _segments(change)
+    intro = f"These are the {most} segments whose change is clearest." if most else ""
+
+    def clearest(p: str) -> pd.DataFrame:
+        return segments.sort_values(p, kind="stable")[:most].sort_values("rank")
+
     if change.has_target:
-        bars = _before_and_now(about, segments, capitalised(outcome.metric), key, "changed", outcome.format)
-        yield Section("Change", _moved_title(about, segments), [bars])
+        bars = _before_and_now(about, clearest("change_p"), capitalised(outcome.metric), key, "changed", outcome.format)
+        yield Section("Change", _moved_title(about, segments), [bars], intro)
     if len(segments) > 1:
-        bars = _before_and_now(about, segments, f"Share of all {outcome.unit}s", "share", "resized", PERCENT)
-        yield Section("Sizes", _size_title(segments), [bars])
+        title = f"Share of all {outcome.unit}s"
+        bars = _before_and_now(about, clearest("share_p"), title, "share", "resized", PERCENT)
+        yield Section("Sizes", _size_title(segments), [bars], intro)
 
 
 def _before_and_now(
@@ -183,23 +195,28 @@ def _before_and_now(
     columns = [*NUMBERED, Column("before", "Before", form), Column("now", "Now", form)]
     columns += [Column("step", "Change, in points" if form.is_percent or about.outcome.is_nps else "Change", step)]
     columns += [Column("model_n", "Base before", COUNT), Column("n", "Base now", COUNT)]
-    note = f"{title}. {ARROW_NOTE} Changes are worked out before rounding.{low_base_note(about, low_before | low_now)}"
+    note = f"{ARROW_NOTE} Changes are worked out before rounding.{low_base_note(about, low_before | low_now)}"
     series = [Series("Now", plotted(now), "lead"), Series("Before", plotted(before), "second")]
     return Bars(Table.of(title, frame, columns, note=note), series, form, segments.index.tolist(), [True] * len(now))
 
 
-def _appendix(change: Change, about: TreeDescription, segments: pd.DataFrame) -> Iterator[Section]:
+def _appendix(change: Change, about: TreeDescription, segments: pd.DataFrame, is_whole: bool) -> Iterator[Section]:
     compared = "The two sets of rows are tested as independent samples, allowing for any weights and design."
-    further = [("Comparison", compared), *(("New rows", note) for note in change.notes)]
+    further = [("Comparison", compared), *(("Rows now", note) for note in change.notes)]
     title = f"The {counted(len(segments), 'segment')} were applied to the new rows unchanged"
-    yield Section("Method", title if len(segments) > 1 else "The tree has no split", [method.settings(about, further)])
+    yield Section(
+        "Method",
+        title if len(segments) > 1 else "The tree has no split",
+        [method.settings(about, further, "Rows before")],
+    )
     if len(segments) == 1:
         return
     yield from method.wording(about)
-    yield Section("Rules", method.rules_title(about), [method.segment_details(about, segments, False)])
-    shift = "little" if change.psi < SMALL_SHIFT else "a moderate" if change.psi < LARGE_SHIFT else "a large"
+    if is_whole:
+        yield method.rules(about, segments)
+    shift = "little" if change.psi < MODERATE else "a moderate" if change.psi < LARGE else "a large"
     title = f"The population stability index is {THOUSANDTHS.text(change.psi)}, which means {shift} shift"
-    yield Section("Drift", title, [predictor_drift(change, about), _tests(about, segments)])
+    yield Section("Drift", title, [predictor_drift(change, about), *[_tests(about, segments)] * is_whole])
     if change.has_target:
         risk, gains = change.risk(), change.gains("percentile")
         title = validation.fit_title(about, risk, NEW_ROWS, change.is_rare, "the new rows")
@@ -215,7 +232,7 @@ def predictor_drift(change: Change, about: TreeDescription) -> Table:
     headings |= {"model_missing": "Missing before", "missing": "Missing now"}
     columns = [Column("predictor", "Predictor"), Column("psi", "PSI", THOUSANDTHS), Column("drift", "Drift")]
     columns += [Column(key, heading, PERCENT) for key, heading in headings.items()]
-    note = f"A population stability index (PSI) under {SMALL_SHIFT} is stable. From {LARGE_SHIFT}, the shift is large."
+    note = f"A population stability index (PSI) under {MODERATE} is stable. From {LARGE}, the shift is large."
     return Table.of("Drift by predictor", change.predictors().rename(index=titles), columns, note=note)
 
 

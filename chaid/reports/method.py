@@ -13,7 +13,16 @@ from chaid.presentation.nodes import TreeDescription
 from chaid.presentation.summary import design_text, method, rows_text
 from chaid.presentation.tables import node_table
 from chaid.reports.blocks import Column, Section, Table
-from chaid.reports.segments import CASES, NUMBERED, SHARE, low_base_note, ranges, with_low_bases_marked, with_names
+from chaid.reports.segments import (
+    CASES,
+    LEAVES,
+    NUMBERED,
+    SHARE,
+    low_base_note,
+    ranges,
+    with_low_bases_marked,
+    with_names,
+)
 from chaid.tree.names import SEPARATOR
 from chaid.tree.wording import capitalised, isolated, joined, plain_title, some_names
 from chaid.version import __version__
@@ -21,7 +30,7 @@ from chaid.version import __version__
 MOST_NAMED = 30  # columns in one row of the settings
 
 
-def settings(about: TreeDescription, further: Iterable[tuple[str, str]] = ()) -> Table:
+def settings(about: TreeDescription, further: Iterable[tuple[str, str]], rows_heading: str = "Rows") -> Table:
     tree, schema = about.tree, about.tree.schema
     left_out: dict[str, list[str]] = {}
     for name, reason in schema.columns_left_out.items():
@@ -32,7 +41,7 @@ def settings(about: TreeDescription, further: Iterable[tuple[str, str]] = ()) ->
     rows = [
         *about.outcome.definitions()[:-1],
         *([("Filter", isolated(schema.base.text))] if schema.base.text else []),
-        ("Rows", rows_text(tree)),
+        (rows_heading, rows_text(tree)),
         ("Design", design and f"{capitalised(design)}. Tests and intervals allow for them."),
         ("Method", method(tree) + ("" if depth is None else f", at most {counted(depth, 'level')}")),
         *further,
@@ -72,28 +81,22 @@ def wording(about: TreeDescription) -> list[Section]:
     return [Section("Wording", title, [Table("Full wording", columns, rows)])]
 
 
-def rules_title(about: TreeDescription) -> str:
-    return f"{len(about.segments):,} rules put each {about.outcome.unit} in exactly one segment"
+def rules(about: TreeDescription, segments: pd.DataFrame, *more: Table) -> Section:
+    """Each segment's exact rule."""
+    table = Table.of("Rules", with_names(segments, about), [*NUMBERED, Column("rule", "Rule")])
+    title = f"{len(segments):,} rules put each {about.outcome.unit} in exactly one segment"
+    return Section("Rules", title, [table, *more])
 
 
-def segment_details(about: TreeDescription, segments: pd.DataFrame, is_wide: bool) -> Table:
-    """Each segment's exact rule. A wide table has all its figures too."""
+def segment_figures(about: TreeDescription, segments: pd.DataFrame) -> Table:
+    """What a reader of the workbook needs to calculate with, or to find the segments in scored data."""
     outcome, key = about.outcome, about.outcome.response.name
-    frame = with_names(segments, about).assign(leaves=[", ".join(map(str, s.nodes)) for s in about.segments])
-    columns = [*NUMBERED, Column("rule", "Rule"), Column("leaves", "Node")]
-    if not is_wide:
-        return Table.of("Rules", frame, columns[:3])
-    frame = with_low_bases_marked(frame, key, outcome.format, frame["low_base"])
-    figured = [
-        CASES,
-        Column("population", "Weighted total", COUNT),
-        SHARE,
-        Column(key, outcome.heading, outcome.format),
-    ]
-    figured += [Column("standard_error", "Standard error", outcome.format)]
-    figured += [Column("low", "95% from", outcome.format), Column("high", "95% to", outcome.format)]
+    frame = with_low_bases_marked(with_names(segments, about), key, outcome.format, segments["low_base"])
+    figures = {key: outcome.heading, "standard_error": "Standard error", "low": "95% from", "high": "95% to"}
+    columns = [*NUMBERED, LEAVES, CASES, Column("population", "Weighted total", COUNT), SHARE]
+    columns += [Column(name, heading, outcome.format) for name, heading in figures.items()]
     note = "The node is the value of chaid_node in scored data." + low_base_note(about, frame["low_base"])
-    return Table.of("Rules and figures", frame, [*columns[:2], *figured, *columns[:1:-1]], "Training rows", note)
+    return Table.of("Segment figures", frame, columns, "Training rows", note)
 
 
 def held_out(about: TreeDescription, segments: pd.DataFrame) -> Table:
@@ -127,6 +130,8 @@ def tests(about: TreeDescription) -> Table:
 
 def nodes(about: TreeDescription) -> Table:
     outcome, family, frame = about.outcome, about.family, node_table(about.tree)
+    frame["predictor"] = [node.split_on for node in about.nodes]
+    frame["edited"] = frame["edited"].map({True: "yes"})
     frame["prediction"] = [node.prediction for node in about.nodes]
     frame["rank"] = pd.array([node.segment and node.segment.number for node in about.nodes], "Int64")
     counts, shares = ("Unweighted count", "Weighted share") if family.weighted else ("Count", "Share")

@@ -15,7 +15,10 @@ from chaid.tree.wording import capitalised, isolated, joined
 
 LOW_MARK, ARROWS = "*", {1: " ▲", -1: " ▼", 0: ""}
 MOST_LISTED = 8  # numbers or runs of them in a sentence
+MOST_TABULATED = 36  # segments. With more, a page has no crosstabs, and a deck has few tables of segments
+MOST_CHARTED = 16  # segments, in such a deck
 NUMBERED = (Column("rank", "Segment", NUMBER), Column("name", "Name"))
+LEAVES = Column("leaves", "Node", NUMBER)
 CASES, SHARE, INDEX = Column("n", "Base (n)", COUNT), Column("share", "Size", PERCENT), Column("index", "Index", NUMBER)
 
 
@@ -36,9 +39,10 @@ def agreeing(numbers: Sequence[int], one: str, several: str) -> str:
 
 
 def with_names(frame: pd.DataFrame, about: TreeDescription) -> pd.DataFrame:
-    """A frame that is indexed by node, with each segment's number and name."""
+    """A frame that is indexed by node, with each segment's number, name and leaves."""
     segments = [about.segment_of[node] for node in frame.index]
-    return frame.assign(rank=[s.number for s in segments], name=[isolated(s.name) for s in segments])
+    leaves = [", ".join(map(str, s.nodes)) if len(s.nodes) > 1 else s.nodes[0] for s in segments]
+    return frame.assign(rank=[s.number for s in segments], name=[isolated(s.name) for s in segments], leaves=leaves)
 
 
 def figures(values: Iterable[float], form: Format, low_bases: Iterable[bool], differs: Any = None) -> list[Any]:
@@ -74,7 +78,7 @@ def ranges(about: TreeDescription, frame: pd.DataFrame, prefix: str = "") -> lis
     return [range_text(about, *own) for own in ends]
 
 
-def ranking(about: TreeDescription, segments: pd.DataFrame) -> Bars:
+def ranking(about: TreeDescription, segments: pd.DataFrame, *more: Column) -> Bars:
     """Every segment's figure, range and size."""
     outcome, low_bases = about.outcome, segments["low_base"].tolist()
     values = segments[outcome.response.name].tolist()
@@ -83,15 +87,15 @@ def ranking(about: TreeDescription, segments: pd.DataFrame) -> Bars:
     columns = [*NUMBERED, Column("figure", outcome.heading, outcome.format), Column("range", "Likely range", PERCENT)]
     note = (
         f"▲ and ▼ are clearly above and below the overall {about.figure(outcome.overall)}. The likely range is a 95% "
-        f"interval for the true figure. Size is the share of all {outcome.unit}s."
+        f"interval for the true figure. "
+        f"Size is the {'weighted ' * about.family.weighted}share of all {outcome.unit}s."
     )
     is_partial = bool(segments["name"].str.endswith(SUBGROUP).any())
     note += " An index of 100 is the overall figure." * bool(segments["index"].notna().any())
-    note += f" A name that ends in{SUBGROUP} has only the main conditions." * is_partial + low_base_note(
-        about, low_bases
-    )
+    note += f" A name that ends in{SUBGROUP} has only the main conditions." * is_partial
+    note += low_base_note(about, low_bases)
     frame["range"] = ranges(about, segments)
-    table = Table.of(capitalised(outcome.metric), frame, [*columns, SHARE, CASES, INDEX], note=note)
+    table = Table.of(capitalised(outcome.metric), frame, [*columns, SHARE, CASES, INDEX, *more], note=note)
     ends = zip(segments["low"], segments["high"], strict=True)
     return Bars(
         table,

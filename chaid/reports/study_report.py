@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from chaid.errors import DataError, counted
+from chaid.errors import counted
 from chaid.evaluation.analysis import Analysis
 from chaid.evaluation.means import has_mean
 from chaid.evaluation.stability import MOST_SEGMENTS
@@ -14,25 +14,22 @@ from chaid.presentation.nodes import TreeDescription
 from chaid.reports import crosstabs, method, validation
 from chaid.reports.answer import answer, tree_title
 from chaid.reports.blocks import Block, Code, Medium, Profiles, Report, Section
+from chaid.reports.code import client_code
 from chaid.reports.crosstabs import Question
 from chaid.reports.profiles import profiles
-from chaid.reports.segments import ranking
-from chaid.tree.tree import BaseTree
+from chaid.reports.segments import MOST_CHARTED, MOST_TABULATED, ranking
 
-FEWEST_IDS = 100
 TOP, STEP = 20, 2  # percent
 # What a page and a deck have room for. The workbook has everything.
 MOST_QUESTIONS = {"page": 30, "slides": 6}
-MOST_TABULATED, MOST_NAMED, MOST_MEANS, MOST_CLASSES = 36, 7, 8, 8  # segments, segments, columns, classes
+MOST_NAMED, MOST_MEANS, MOST_CLASSES = 7, 8, 8  # segments, columns, classes
 ROWS_ON_A_SLIDE = 15
-ENDS = 8  # of too many segments, a deck charts this many at each end, and its profiles list them all
 MOST_SIZES = 12
 # Past these, stability and the fit of each size would take far longer than the rest, so they wait to be asked for.
 MOST_PREDICTORS_UNASKED, MOST_CELLS_UNASKED = 100, 2_000_000
 
 
 def report_of_study(analysis: Analysis, medium: Medium, title: str | None = None) -> Report:
-    check_no_ids(analysis.tree)
     about = TreeDescription(analysis.searched_tree if medium == "page" else analysis.tree)
     definitions = about.outcome.definitions()
     segments = analysis.segments()
@@ -54,18 +51,6 @@ def _title(about: TreeDescription) -> str:
     return target if target.endswith("?") or count == 1 else f"{target}: {count:,} segments"
 
 
-def check_no_ids(tree: BaseTree) -> None:
-    """Rules name their categories. An id that stands on several rows is not left out, so a tree can split on it."""
-    for variable in tree.routes.variables:
-        name, count = variable.name, len(variable.categories)
-        is_declared = variable.ordered or name in (tree.settings.scales or {})
-        if count > max(FEWEST_IDS, tree.schema.rows // 2) and not is_declared:
-            raise DataError(
-                f"The tree splits on {name!r}, whose {count:,} values in {tree.schema.rows:,} rows may be ids, and a "
-                "report would list them. Exclude the column or, if they are not ids, declare its scale nominal."
-            )
-
-
 def _sections(analysis: Analysis, about: TreeDescription, segments: pd.DataFrame, medium: Medium) -> Iterator[Section]:
     if len(segments) == 1:
         yield answer(analysis, about)
@@ -76,9 +61,10 @@ def _sections(analysis: Analysis, about: TreeDescription, segments: pd.DataFrame
     span = f"runs from {drawn[-1].figure} to {drawn[0].figure} across the {len(drawn):,} segments"
     shown, intro = segments, ""
     if medium == "slides" and len(segments) > MOST_TABULATED:
+        ends = MOST_CHARTED // 2
         shown, intro = (
-            segments.iloc[[*range(ENDS), *range(-ENDS, 0)]],
-            f"These are the {ENDS} highest and {ENDS} lowest.",
+            segments.iloc[[*range(ends), *range(-ends, 0)]],
+            f"These are the {ends} highest and {ends} lowest.",
         )
     yield Section("Segments", f"The {outcome.metric} {span}", [ranking(about, shown)], intro)
     yield Section("Tree", tree_title(about), [about])
@@ -131,7 +117,7 @@ def _appendix(analysis: Analysis, about: TreeDescription, segments: pd.DataFrame
     is_whole = medium == "workbook" or len(segments) <= MOST_TABULATED
     tried = counted(len(about.tree.schema.predictors), "predictor")
     blocks: list[Block] = [method.study_settings(analysis, about)]
-    blocks += [Code("The Python that repeats this study", analysis.code())] if medium != "slides" else []
+    blocks += [Code("The Python that repeats this study", client_code(analysis.recipe))] if medium != "slides" else []
     found = f"{len(segments):,} segments" if len(segments) > 1 else "no segments"
     is_shaped = analysis.edits or len(segments) < len(about.tree.leaves)
     made = f"CHAID and the analyst made {found} from" if is_shaped else f"CHAID found {found} from"
@@ -140,8 +126,8 @@ def _appendix(analysis: Analysis, about: TreeDescription, segments: pd.DataFrame
         return
     yield from method.wording(about)
     if is_whole or medium == "page":
-        rules = [method.segment_details(about, segments, medium == "workbook")]
-        yield Section("Rules", method.rules_title(about), rules)
+        figures = [method.segment_figures(about, segments)] if medium == "workbook" else []
+        yield method.rules(about, segments, *figures)
     yield _splits(about, medium)
     yield from _fit(analysis, about, segments, medium)
     folds, money = analysis.options.fold_count, analysis.money

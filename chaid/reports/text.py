@@ -13,7 +13,7 @@ from chaid.reports import method, validation
 from chaid.reports.answer import answer
 from chaid.reports.blocks import Answer, Bars, Section, Table
 from chaid.reports.change_report import change_answer, change_definitions, predictor_drift, segment_changes
-from chaid.reports.segments import ranking
+from chaid.reports.segments import LEAVES, ranking
 
 WIDTH = 110
 
@@ -23,7 +23,7 @@ def analysis_text(analysis: Analysis) -> str:
     about, segments = TreeDescription(analysis.tree), analysis.segments()
     parts = list(_paragraphs([answer(analysis, about)]))
     if len(segments) > 1:
-        parts.append(table_text(ranking(about, segments).table))
+        parts.append(table_text(ranking(about, segments, LEAVES).table))
         parts += [table_text(method.held_out(about, segments))] if "holdout_n" in segments else []
         parts += [table_text(validation.profits(analysis, about))] if analysis.money else []
         fit = validation.fit_table(about, analysis.risk(), analysis.is_rare, analysis.options.fold_count)
@@ -66,5 +66,5 @@ def table_text(table: Table, without: str = "") -> str:
             [text + gap if column.format == TEXT else gap + text for text, gap in zip(cells, gaps, strict=True)]
         )
     lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
-    note = fill(table.note.removeprefix(f"{table.title}. "), WIDTH)
+    note = fill(table.note, WIDTH)
     return "\n".join(filter(None, [table.title + (f" ({table.basis.lower()})" if table.basis else ""), *lines, note]))

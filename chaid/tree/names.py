@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -60,16 +61,27 @@ class _Part(NamedTuple):
     share: float  # of the cases before it, that it keeps
 
 
+# Naming reads every node, and one report asks for the segments many times.
+_segments = WeakKeyDictionary[BaseTree, tuple[Segment, ...]]()
+
+
 def segments_of(tree: BaseTree) -> tuple[Segment, ...]:
     """From the highest rate of the focus, or the highest mean, down."""
-    members, names = list(tree.members.values()), segment_names(tree)
-    order = np.argsort(-tree.family.response(tree.focus).value(tree.segment_sums), kind="stable").tolist()
-    ranked = (members[at] for at in order)
-    return tuple(Segment(rank, names[nodes[0]], nodes, nodes[0] in tree.names) for rank, nodes in enumerate(ranked, 1))
+    if tree not in _segments:
+        members, names = list(tree.members.values()), _leaf_names(tree)
+        order = np.argsort(-tree.family.response(tree.focus).value(tree.segment_sums), kind="stable").tolist()
+        ranked = enumerate((members[at] for at in order), 1)
+        _segments[tree] = tuple(Segment(rank, names[nodes[0]], nodes, nodes[0] in tree.names) for rank, nodes in ranked)
+    return _segments[tree]
 
 
 def segment_names(tree: BaseTree) -> dict[int, str]:
-    """The name of each leaf's segment: the analyst's, or else one that is made from its conditions."""
+    """The name of each leaf's segment, in the order of the leaves."""
+    return dict(sorted((leaf, segment.name) for segment in segments_of(tree) for leaf in segment.nodes))
+
+
+def _leaf_names(tree: BaseTree) -> dict[int, str]:
+    """The analyst's, or else one that is made from its conditions."""
     parts = _name_parts(tree)
     names = {node: _name(own) for node, own in parts.items() if node not in tree.names}
     names |= {node: _joined(parts[node]) for node in _repeated(names, tree)}

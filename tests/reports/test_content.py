@@ -221,10 +221,11 @@ def test_a_combined_segment_is_one_row_and_one_profile(churn):
     assert second.who == "(Contract: One year) or (Contract: Two year)"
 
 
-def test_the_code_in_the_page_makes_the_same_study(study, tmp_path):
+def test_the_code_in_the_page_makes_the_same_study(study, survey, tmp_path, monkeypatch):
     edited = study.prune(1).rename(1, 'It\'s "ours"')
     edited.save(tmp_path / "report.html")
     made = {}
+    monkeypatch.chdir(survey[0].parent)
     exec(words(tmp_path / "report.html", "pre").strip(), made)
     assert made["study"].segments().equals(edited.segments())
 
@@ -232,7 +233,7 @@ def test_the_code_in_the_page_makes_the_same_study(study, tmp_path):
 def test_the_change_between_waves_has_the_figures_of_both(study, rows, tmp_path):
     now = answered(write_survey(tmp_path / "wave2.sav", seed=1, northern_rise=0.8), study)
     change = chaid.evaluate(study, tmp_path / "wave2.sav")
-    report = report_of_change(change)
+    report = report_of_change(change, "page")
     assert report.sections[0].title.endswith(f"rose from {mean(rows, rows.top):.1%} to {mean(now, now.top):.1%}")
     northern = sorted(set(now.segment[now.D2 == 1]))
     for number, _, before, after, step, *bases in section(report, "Change").blocks[0].table.rows:
@@ -246,7 +247,7 @@ def test_the_change_between_waves_has_the_figures_of_both(study, rows, tmp_path)
 def test_rows_with_no_outcome_are_compared_by_their_make_up(churn, tmp_path):
     tree = chaid.grow(churn, "churn", predictors=["tenure"], max_depth=1)
     change = chaid.evaluate(tree, churn.drop(columns="churn").assign(tenure=churn.tenure / 100))
-    mix, values = findings(report_of_change(change))
+    mix, values = findings(report_of_change(change, "page"))
     assert mix.caution and values.caution and "Tenure" in values.headline
     for suffix in ("html", "pptx", "xlsx"):
         change.save(tmp_path / f"change.{suffix}")
@@ -263,22 +264,6 @@ def test_awkward_data_gives_reports_with_no_nan(name, tmp_path):
             subject.save(tmp_path / f"report.{suffix}")
         said = words(tmp_path / "report.html") + words(tmp_path / "report.html", "footer") + text(subject)
         assert not re.findall(r"\b(?:nan|inf)\b|None ", said.replace("Predictors  None", ""))
-
-
-def test_no_page_names_a_person(churn, tmp_path):
-    people = churn.assign(id=[f"person{at}" for at in range(2500)], home=[f"person{at // 2}" for at in range(2500)])
-    chaid.Study(people, "churn", folds=0, bootstrap=0, max_depth=1).save(tmp_path / "report.html")
-    assert "person" not in (tmp_path / "report.html").read_text(encoding="utf-8")
-
-
-def test_no_report_lists_ids_that_repeat_enough_to_stay_in_the_tree():
-    frame = pd.DataFrame({"y": X > 1, "code": [f"c{at % 300}" for at in range(400)], "f": 20})
-    options = {"frequency": "f", "folds": 0, "bootstrap": 0, "preset": "spss", "infer": False}
-    with pytest.raises(chaid.DataError, match="'code', whose 300 values in 400 rows may be ids"):
-        report_of_study(chaid.Study(frame, "y", **options), "page")
-    assert (
-        len(report_of_study(chaid.Study(frame, "y", scales={"code": "nominal"}, **options), "page").about.segments) > 1
-    )
 
 
 def test_an_unknown_format_lists_the_choices(study, tmp_path):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import xlsxwriter
 
 import chaid
+from chaid.presentation.nodes import TreeDescription
 from chaid.reports.workbook.cells import Sheet
 from chaid.reports.workbook.typing_tool import BLANK, NEEDED, NOT_NEEDED, RULES, TOOL, UNSEEN, TypingTool
 from tests.export.surveys import tick_box_rows
@@ -16,6 +18,7 @@ from tests.reports.office import converted
 pytestmark = pytest.mark.slow
 
 ODD = ["=SUM(A1)", "*", "?", "~", "a*", "ab", "Yes", "yes", "01234", "1234", "<r>x</r>", 'a "b", c', ">5", "x" * 300]
+LINES = ["A friend's tip", '"Radio"', "TV", "Web"]
 DAYS = [datetime(2024, 1, 1), datetime(2024, 2, 29, 12, 30), datetime(2025, 6, 1)]
 TIMES = [time(9, 30), time(17)]
 HOURS = [timedelta(hours=1), timedelta(hours=30)]
@@ -57,15 +60,16 @@ def cases(folder):
         ("clock", branch_for_each(TIMES), [*TIMES, time(9, 31)]),
         ("numerals", branch_for_each(["1", "2", "x"]), ["1", 2, "2.0", "X"]),
         ("boxes", chaid.grow(tick_box_rows(), "y"), ["Radio", "TV ; radio", "web;TV", "Web", None]),
+        ("lines", chaid.grow(tick_box_rows(LINES, "\n"), "y"), ["web\r\nA friend’s tip", "“Radio”\nweb", "TV"]),
         ("root", branch_for_each(["a"]), ["a"]),
     ]:
         yield name, tree, [{"x": answer} for answer in answers]
 
 
 def write_tool(tree, path):
+    tree = replace(tree, nodes=tuple(replace(node, name=f"=Segment {node.number}") for node in tree.nodes))
     with xlsxwriter.Workbook(path) as book:
-        names = {leaf.number: f"=Segment {leaf.number}" for leaf in tree.leaves}
-        TypingTool(Sheet(book, TOOL), Sheet(book, RULES), tree, names, None).write()
+        TypingTool(Sheet(book, TOOL), Sheet(book, RULES), TreeDescription(tree)).write()
 
 
 def column_of(tree, heading):
@@ -102,7 +106,7 @@ def typed(tmp_path_factory):
     "name",
     [
         *("churn", "by hand", "odd", "edges", "dates", "durations", "flags", "long", "coded", "amounts", "spike"),
-        *("clock", "numerals", "boxes", "root"),
+        *("clock", "numerals", "boxes", "lines", "root"),
     ],
 )
 def test_the_formulas_reach_the_leaf_that_the_tree_does(typed, name):
@@ -120,7 +124,7 @@ def test_each_question_says_whether_it_counts(typed):
     asked = {condition.variable.name for condition in tree.rule(cells["Node"][0])}
     for variable in tree.routes.variables:
         assert cells[variable.title][1] == (NEEDED if variable.name in asked else NOT_NEEDED)
-    assert cells["Share of Yes"][0] == pytest.approx(tree.predict_proba(pd.DataFrame([respondent]))[0, 1])
+    assert cells["Share: Yes"][0] == pytest.approx(tree.predict_proba(pd.DataFrame([respondent]))[0, 1])
     assert [results[-3][1]["contract"][1], results[-1][1]["contract"][1]] == [UNSEEN, BLANK]
 
 

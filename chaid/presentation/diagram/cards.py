@@ -39,8 +39,8 @@ class Cards:
         if tree.target.variable.ordered:
             own = dict(enumerate(palette.class_colours(count, ordered=True)))
         else:
-            largest = [code for code in np.argsort(-tree.shares[0], kind="stable").tolist() if code != focus]
-            own = dict(zip(sorted(largest[: MOST_IN_KEY - 1]), palette.CLASS_COLOURS[1:], strict=False))
+            others = [code for code in self.about.outcome.main_classes if code != focus]
+            own = dict(zip(others, palette.CLASS_COLOURS[1:], strict=False))
         own = {code: palette.tint(colour, PALE) for code, colour in own.items()} | {focus: palette.ACCENT}
         return [own.get(code, palette.OTHER) for code in range(count)]
 

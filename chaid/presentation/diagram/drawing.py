@@ -8,7 +8,7 @@ from typing import Any
 
 from chaid.errors import SettingError, unknown
 from chaid.io.atomic import whole_file
-from chaid.presentation.diagram import markup, palette
+from chaid.presentation.diagram import DIRECTIONS, PICTURES, markup, palette
 from chaid.presentation.diagram.cards import Cards
 from chaid.presentation.diagram.layout import centres
 from chaid.presentation.diagram.rendering import COMPACT, LEVEL_GAP, NOTES, SIBLING_GAP, Diagram
@@ -17,8 +17,6 @@ from chaid.tree.nodes import Node
 from chaid.tree.tree import BaseTree, as_tree
 from chaid.tree.wording import plain_phrase, rule_text
 
-FORMATS = (".svg", ".png", ".pdf", ".dot")
-DIRECTIONS = ("auto", "top-down", "left-right")
 MAX_NODES = 10_000
 NOTEBOOK_NODES = 200
 MOST_IN_NOTE = 300  # categories of one branch
@@ -32,8 +30,8 @@ def draw(
 ) -> None:
     """Write the tree as .svg, .png, .pdf or .dot. The options are those of `export_graphviz`."""
     suffix = Path(path).suffix.lower()
-    if suffix not in FORMATS:
-        raise SettingError(f"Cannot draw {os.fspath(path)}: the name must end in one of {', '.join(FORMATS)}.")
+    if suffix not in PICTURES:
+        raise SettingError(f"Cannot draw {os.fspath(path)}: the name must end in one of {', '.join(PICTURES)}.")
     graph = export_graphviz(model, direction=direction, max_depth=max_depth, root=root)
     with whole_file(path) as draft:
         draft.write_bytes(graph.source.encode() if suffix == ".dot" else graph.pipe(suffix[1:]))

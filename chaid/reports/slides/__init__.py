@@ -2,7 +2,6 @@
 
 import os
 
-from chaid.errors import DataError
 from chaid.presentation.nodes import TreeDescription
 from chaid.reports.blocks import Answer, Bars, Chart, Profiles, Report, Section, Table
 from chaid.reports.slides.charts import add_bars, add_charts
@@ -11,16 +10,9 @@ from chaid.reports.slides.profiles import add_answer, add_profiles
 from chaid.reports.slides.tables import add_tables
 from chaid.reports.slides.tree_slides import add_tree_slides
 
-MAX_NODES = 1_000  # which is well over a hundred slides
-
 
 def write_slides(report: Report, path: str | os.PathLike[str], template: str | os.PathLike[str] | None = None) -> None:
     """`template` is a .pptx or .potx file whose size, fonts, colours and backgrounds the slides take."""
-    if len(report.about.nodes) > MAX_NODES:
-        raise DataError(
-            f"The tree has {len(report.about.nodes):,} nodes, and a deck holds {MAX_NODES:,}. "
-            "Lower max_depth, raise min_samples_leaf, or save the study as .xlsx."
-        )
     lines = [f"{name}: {text}" for name, text in report.definitions]
     briefly = [f"{report.definitions[0][0]}: {report.about.outcome.title}", *lines[1:]]
     deck = Deck(template, ["  ·  ".join(own) for own in (lines, briefly)])

@@ -1,33 +1,24 @@
 """A presentation in chaid's look or the user's, and the means to put text on it. Lengths are in points."""
 
-import io
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from datetime import UTC, datetime
 from typing import Any
-from zipfile import BadZipFile, ZipFile
 
-from lxml.etree import XMLSyntaxError
-from pptx import Presentation
 from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.enum.shapes import PP_PLACEHOLDER as ROLE
-from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.util import Pt
 
-from chaid.errors import DataError
 from chaid.io.atomic import whole_file
-from chaid.presentation.diagram import palette
 from chaid.presentation.diagram.lettering import printable, wrapped
 from chaid.reports.slides.shapes import LEADING, MUTED, Box, Paragraph, Slide, line
+from chaid.reports.slides.templates import box_of, from_template, own_look, placeholder
 
 SMALLEST = 10  # no text is smaller
 TITLE_SIZES, COVER_SIZES = (22, 20, 18, 16, 14, 12), (36, 30, 24, 20, 16)
 FURNITURE = (ROLE.DATE, ROLE.FOOTER, ROLE.SLIDE_NUMBER)
 MOST_FOOTER_LINES = 3
-THEME = {"dk1": palette.INK, "dk2": palette.MUTED, "lt2": palette.PANEL, "accent1": palette.ACCENT}
-THEME |= {"accent2": palette.CAUTION, **{f"accent{at}": palette.CLASS_COLOURS[at - 2] for at in range(3, 7)}}
 
 
 def allowance(bold: bool) -> float:
@@ -38,25 +29,25 @@ def allowance(bold: bool) -> float:
 class Deck:
     def __init__(self, template: str | os.PathLike[str] | None = None, footers: Sequence[str] = ()) -> None:
         """Every slide has the first of the `footers` that is short enough, or else the last."""
-        self.file = _own_look() if template is None else _emptied(template)
+        self.file = own_look() if template is None else from_template(template)
         self.slides: list[Slide] = []
         self.has_own_look = template is None
         layouts = [layout for master in self.file.slide_masters for layout in master.slide_layouts]
         self.layout = min(layouts, key=_clutter)
-        self.cover_layout = next((layout for layout in layouts if _holder(layout, ROLE.CENTER_TITLE)), self.layout)
+        self.cover_layout = next((layout for layout in layouts if placeholder(layout, ROLE.CENTER_TITLE)), self.layout)
         width, height = self.file.slide_width.pt, self.file.slide_height.pt
-        self.title_box = _box_of(_holder(self.layout, ROLE.TITLE)) or Box(30, 14, width - 60, 58)
+        self.title_box = box_of(placeholder(self.layout, ROLE.TITLE)) or Box(30, 14, width - 60, 58)
         left = min(max(self.title_box.left + 7, 24), width / 8)
         top = min(self.title_box.bottom + 4, height * 0.3)
         # Keep clear of the template's footer, and of any logo or band beside it.
         fixed = [*self.layout.shapes, *self.layout.slide_master.shapes]
-        tops = [box.top for box in map(_box_of, fixed) if box and box.top > height * 0.8]
+        tops = [box.top for box in map(box_of, fixed) if box and box.top > height * 0.8]
         self.body = Box(left, top, width - 2 * left, min([height - 18, *tops]) - top - 2)
         short = (text for text in footers if len(self.lines(text, self.body.width, SMALLEST)) <= MOST_FOOTER_LINES)
         self.footer = [line(next(short, footers[-1]), SMALLEST, colour=MUTED)] if footers else []
         self.footer_box = self.body.cut(top=self.body.height - self.height(self.footer, self.body.width))
         self.body = self.body.cut(bottom=self.footer_box.height + 6)
-        self._number = _holder(self.layout, ROLE.SLIDE_NUMBER)
+        self._number = placeholder(self.layout, ROLE.SLIDE_NUMBER)
 
     def add_slide(self, title: str) -> Slide:
         slide = self._add(self.layout, title, TITLE_SIZES)
@@ -70,8 +61,8 @@ class Deck:
 
     def add_cover(self, title: str, lines: Sequence[str]) -> None:
         slide = self._add(self.cover_layout, title, COVER_SIZES, keep=ROLE.SUBTITLE)
-        holder = _holder(slide.raw, ROLE.SUBTITLE)
-        box = _box_of(holder) or self.body.cut(top=self.body.height * 0.55)
+        holder = placeholder(slide.raw, ROLE.SUBTITLE)
+        box = box_of(holder) or self.body.cut(top=self.body.height * 0.55)
         paragraphs = self.fitted(lambda size: [line(text, size, before=4) for text in lines], box.cut(0, 8, 0, 16), 16)
         if holder is None:
             slide.add(box, paragraphs)
@@ -81,9 +72,8 @@ class Deck:
     def save(self, path: str | os.PathLike[str], title: str) -> None:
         for slide in self.slides:
             slide.finish()
-        # The file's properties are still those of the template and its author.
         about = self.file.core_properties
-        about.title, about.author, about.last_modified_by, about.comments = printable(title)[:255], "", "", ""
+        about.title, about.last_modified_by = printable(title)[:255], ""
         about.created = about.modified = datetime.now(UTC)
         with whole_file(path) as draft:
             self.file.save(os.fspath(draft))
@@ -107,7 +97,7 @@ class Deck:
     def _add(self, layout: Any, title: str, sizes: tuple[int, ...], keep: Any = None) -> Slide:
         self.slides.append(slide := Slide(self.file.slides.add_slide(layout)))
         holder = slide.raw.shapes.title
-        box = (_box_of(holder) if layout is not self.layout else None) or self.title_box
+        box = (box_of(holder) if layout is not self.layout else None) or self.title_box
         fitting = (size for size in sizes if self.height([line(title, size, True)], box.width - 16) <= box.height - 4)
         size = next(fitting, sizes[-1])
         if holder is None:
@@ -129,76 +119,8 @@ class Deck:
                 run.font.color.theme_color = MSO_THEME_COLOR.BACKGROUND_1
 
 
-def _holder(owner: Any, role: Any) -> Any:
-    return next((holder for holder in owner.placeholders if holder.placeholder_format.type == role), None)
-
-
-def _box_of(shape: Any) -> Box | None:
-    lengths = () if shape is None else (shape.left, shape.top, shape.width, shape.height)
-    return Box(*(length / Pt(1) for length in lengths)) if lengths and None not in lengths else None
-
-
 def _clutter(layout: Any) -> tuple[bool, float, int]:
     """The best layout has a title near the top, and little else."""
-    title = _box_of(_holder(layout, ROLE.TITLE))
+    title = box_of(placeholder(layout, ROLE.TITLE))
     others = sum(holder.placeholder_format.type not in FURNITURE for holder in layout.placeholders)
     return title is None, round((title.top + title.height) / 150 - 0.5) if title else 0, others
-
-
-def _emptied(template: str | os.PathLike[str]) -> Any:
-    """The user's .pptx or .potx without its slides."""
-    copy = io.BytesIO()
-    try:
-        with ZipFile(template) as source, ZipFile(copy, "w") as target:
-            for name in source.namelist():
-                part = source.read(name)
-                if name == "[Content_Types].xml":  # a .potx differs in this word alone, and python-pptx refuses it
-                    part = part.replace(b"presentationml.template.main", b"presentationml.presentation.main")
-                target.writestr(name, part)
-        file = Presentation(copy)
-    except (OSError, BadZipFile, KeyError, ValueError, XMLSyntaxError) as error:
-        reason = getattr(error, "strerror", None) or "it is not a PowerPoint .pptx or .potx file"
-        raise DataError(f"Cannot use the template {os.fspath(template)}: {reason}.") from error
-    # Sections and custom shows list slides too, and PowerPoint would call the file damaged.
-    for listing in file.element.xpath("p:sldIdLst/p:sldId | p:custShowLst | .//p:ext[*[local-name()='sectionLst']]"):
-        listing.getparent().remove(listing)
-    for owner in (file.part, file.part.package):
-        for key, relation in list(owner._rels.items()):
-            if relation.reltype in (RELATIONSHIP_TYPE.SLIDE, RELATIONSHIP_TYPE.THUMBNAIL):
-                owner._rels.pop(key)
-    return file
-
-
-def _own_look() -> Any:
-    """python-pptx's 4:3 file, widened to 16:9, in Arial, with chaid's colours and a smaller title on the left."""
-    file = Presentation()
-    file.slide_width, file.slide_height = Pt(960), Pt(540)
-    master = file.slide_master
-    for owner in (master, *master.slide_layouts):
-        for place in owner.element.xpath(".//p:sp//a:xfrm"):
-            place.x, place.cx = place.x * 4 // 3, place.cx * 4 // 3
-    boxes = {ROLE.TITLE: Box(29, 14, 902, 60), ROLE.BODY: Box(29, 80, 902, 432)}
-    for holder in master.placeholders:
-        left, _, width, _ = _box_of(holder) or Box(0, 0, 0, 0)
-        box = boxes.get(holder.placeholder_format.type, Box(left, 519, width, 18))
-        holder.left, holder.top, holder.width, holder.height = box.emu
-    for style in master.element.xpath("p:txStyles/p:titleStyle/a:lvl1pPr"):
-        style.set("algn", "l")
-        style[-1].attrib.update({"sz": "2400", "b": "1"})
-    for style in master.slide_layouts[0].element.xpath(".//a:lvl1pPr[@algn='ctr']"):
-        style.set("algn", "l")
-    cover = {ROLE.CENTER_TITLE: Box(72, 150, 816, 120), ROLE.SUBTITLE: Box(72, 275, 816, 190)}
-    for role, box in cover.items():
-        holder = _holder(master.slide_layouts[0], role)
-        holder.left, holder.top, holder.width, holder.height = box.emu
-    background = master.slide_layouts[0].background.fill
-    background.solid()
-    background.fore_color.theme_color = MSO_THEME_COLOR.ACCENT_1
-    theme = master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
-    text = theme.blob.decode().replace('"Calibri"', '"Arial"')
-    for name, colour in THEME.items():
-        text = re.sub(
-            f"<a:{name}>.*?</a:{name}>", f'<a:{name}><a:srgbClr val="{colour[1:]}"/></a:{name}>', text, flags=re.S
-        )
-    theme._blob = text.encode()
-    return file

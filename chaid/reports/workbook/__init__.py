@@ -6,7 +6,6 @@ from typing import Any
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from chaid.errors import DataError
 from chaid.io.atomic import whole_file
 from chaid.presentation.diagram import palette
 from chaid.presentation.formats import WHOLE_PERCENT
@@ -33,19 +32,12 @@ from chaid.reports.workbook.cells import Sheet
 from chaid.reports.workbook.charts import write_charts
 from chaid.reports.workbook.tables import write_table
 from chaid.reports.workbook.typing_tool import RULES, TOOL, TypingTool
-from chaid.tree.names import segment_names
 from chaid.tree.wording import plain_phrase
 
-MAX_SEGMENTS = 16_000  # the crosstabs have a column for each, and a sheet has 16,384
 INDENT = "     "
 
 
 def write_workbook(report: Report, path: str | os.PathLike[str]) -> None:
-    if len(report.about.segments) > MAX_SEGMENTS:
-        raise DataError(
-            f"The tree has {len(report.about.segments):,} segments, and a workbook holds {MAX_SEGMENTS:,}. "
-            "Lower max_depth or raise min_samples_leaf."
-        )
     with whole_file(path) as draft:
         book = Workbook(draft, {"in_memory": True})
         _fill(book, report)
@@ -56,7 +48,6 @@ def write_workbook(report: Report, path: str | os.PathLike[str]) -> None:
 
 
 def _fill(book: Any, report: Report) -> None:
-    tree = report.about.tree
     book.set_properties({"title": report.title})
     for section in report.sections:
         _write_section(book, section, report)
@@ -65,7 +56,7 @@ def _fill(book: Any, report: Report) -> None:
     for section in report.appendix:
         for sheet in _write_section(book, section, report):
             sheet.raw.set_tab_color(palette.LINE)
-    TypingTool(tool, Sheet(book, RULES), tree, segment_names(tree), tree.focus).write()
+    TypingTool(tool, Sheet(book, RULES), report.about).write()
 
 
 def _write_section(book: Any, section: Section, report: Report) -> list[Sheet]:

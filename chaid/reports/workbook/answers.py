@@ -11,6 +11,7 @@ from chaid.export.choices import comparison, is_long
 
 DAY = 86_400e6  # microseconds
 SERIAL_OF_1970 = 25_569
+SPACES = "\t\n\r\xa0"  # that TRIM does not know
 INVALID = -1  # the code of text where a number is needed
 
 Store = Callable[[str, Sequence[Any]], str]  # puts values in the column with that heading, and gives their range
@@ -26,17 +27,22 @@ def choices(variable: Variable) -> list[Any]:
 
 
 def key_formula(answer: str) -> str:
-    for blank in ("CHAR(9)", "CHAR(10)", "CHAR(13)", '"\xa0"'):
-        answer = f'SUBSTITUTE({answer},{blank}," ")'
-    return f"=LOWER(TRIM({answer}))"
+    return f"=LOWER(TRIM({_substituted(answer, [(blank, ' ') for blank in SPACES])}))"
+
+
+def _substituted(text: str, replacements: Sequence[tuple[str, str]]) -> str:
+    for pair in replacements:
+        old, new = (f"CHAR({ord(s)})" if s in ("\t", "\n", "\r") else '"' + s.replace('"', '""') + '"' for s in pair)
+        text = f"SUBSTITUTE({text},{old},{new})"
+    return text
 
 
 def code_formula(variable: Variable, answer: str, key: str, store: Store) -> str:
     """`answer` is the typed cell, and `key` one with its `key_formula`."""
     map = variable.map
     if map.tick:
-        mark = map.tick.separator
-        answers = f'"{mark}"&SUBSTITUTE(SUBSTITUTE({key},"{mark} ","{mark}")," {mark}","{mark}")&"{mark}"'
+        listed = key_formula(_substituted(answer, map.tick.replacements)).removeprefix("=")
+        answers = f'"{map.tick.mark}"&{listed}&"{map.tick.mark}"'
         code = f"IF(ISNUMBER(FIND({store('Known answer', [_key(map.tick.needle)])},{answers})),1,0)"
         return f"=IF(LEN({key})=0,{map.blank},{code})"
 

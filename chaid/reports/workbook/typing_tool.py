@@ -1,6 +1,6 @@
 """The typing tool: one sheet takes a respondent's answers, and formulas on another walk them down the tree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
@@ -10,12 +10,11 @@ from chaid.errors import DataError
 from chaid.presentation.diagram import palette
 from chaid.presentation.formats import PERCENT
 from chaid.presentation.nodes import TreeDescription
-from chaid.presentation.outcome import NPS, Outcome
 from chaid.reports.workbook.answers import INVALID, choices, code_formula, key_formula
 from chaid.reports.workbook.cells import BODY, HEADER, MAX_ROWS, NOTE, TITLE, Sheet, height_for
-from chaid.tree.names import segments_of
+from chaid.tree.names import SEPARATOR
 from chaid.tree.tree import BaseTree
-from chaid.tree.wording import plain_phrase
+from chaid.tree.wording import capitalised
 
 TOOL, RULES = "Typing tool", "Typing rules"
 WIDTHS = (42, 34, 56)  # characters
@@ -61,15 +60,15 @@ class _Column:
 
 
 class TypingTool:
-    """Both sheets. `names` has each leaf's name, and `focus` is the position of the class whose share matters most."""
+    """Both sheets. The one with the formulas is hidden."""
 
-    def __init__(self, tool: Sheet, rules: Sheet, tree: BaseTree, names: Mapping[int, str], focus: int | None) -> None:
-        self.tool, self.rules, self.tree = tool, rules, tree
+    def __init__(self, tool: Sheet, rules: Sheet, about: TreeDescription) -> None:
+        self.tool, self.rules, self.tree = tool, rules, about.tree
         self.columns: dict[str, _Column] = {}
-        self.variables = tree.routes.variables
-        self.results = _results(tree, names, focus)
+        self.variables = self.tree.routes.variables
+        self.results = _results(about)
         self.first_question = len(self.results) + 5
-        self.path = _path_of_no_answers(tree)
+        self.path = _path_of_no_answers(self.tree)
 
     def write(self) -> None:
         for at, width in enumerate(WIDTHS):
@@ -92,6 +91,7 @@ class TypingTool:
         self.rules.raw.set_column(0, len(self.columns), 16)
         self.rules.raw.set_row(0, 48)
         self.rules.raw.freeze_panes(1, 0)
+        self.rules.raw.hide()
 
     def _column(self, heading: str) -> _Column:
         if heading not in self.columns:
@@ -153,7 +153,7 @@ class TypingTool:
         variable = variables[0]
         title = variable.title
         if variable.tick:
-            title = f"{variable.question or variable.column} (all that apply, with “{variable.tick.separator}” between)"
+            title = f"{variable.question or variable.column} (all that apply, with “{variable.tick.mark}” between)"
         self.tool.put(row, 0, title, **BODY, text_wrap=True)
         self.tool.raw.set_row(row, height_for(title, WIDTHS[0]))
         pattern = "@" if variable.edges is None else NUMBER_FORMATS.get(variable.kind, "General")
@@ -190,31 +190,21 @@ class TypingTool:
         self.tool.raw.conditional_format(row, 2, row, 2, {"type": "formula", "criteria": needs_work, "format": alert})
 
 
-def _results(tree: BaseTree, names: Mapping[int, str], focus: int | None) -> list[tuple[str, list[Any], str]]:
+def _results(about: TreeDescription) -> list[tuple[str, list[Any], str]]:
     """What is shown of a segment: a label, a value for every node, and a number format."""
-    nodes, title = tree.nodes, tree.target.variable.title
-    numbers = {leaf: segment.number for segment in segments_of(tree) for leaf in segment.nodes}
+    nodes, outcome = about.nodes, about.outcome
     results: list[tuple[str, list[Any], str]] = [
-        ("Segment", [names.get(node.number) for node in nodes], "General"),
-        ("Segment number", [numbers.get(node.number) for node in nodes], "0"),
+        ("Segment", [node.segment and node.segment.name for node in nodes], "General"),
+        ("Segment number", [node.segment and node.segment.number for node in nodes], "0"),
         ("Node", [node.number for node in nodes], "0"),
-        ("Rule", [None if node.split else _rule(tree, node.number) for node in nodes], "General"),
+        ("Rule", [node.segment and SEPARATOR.join(node.definition(8)) for node in nodes], "General"),
     ]
-    family, outcome = tree.family, Outcome(tree)
-    if not family.classes:
-        return [
-            *results,
-            (NPS if outcome.is_nps else f"Mean of {title}", outcome.values.tolist(), outcome.format.excel),
-        ]
-    results.append((f"Predicted {title}", [node.prediction for node in TreeDescription(tree).nodes], "General"))
-    for at, name in enumerate(family.class_names):
-        if at == focus or family.classes <= len(palette.CLASS_COLOURS):
-            results.append((f"Share of {name}", tree.shares[:, at].tolist(), PERCENT.excel))
+    if not outcome.is_rate:
+        return [*results, (capitalised(outcome.metric), outcome.values.tolist(), outcome.format.excel)]
+    results.append((f"Predicted: {outcome.title}", [node.prediction for node in nodes], "General"))
+    for at in outcome.main_classes:
+        results.append((f"Share: {outcome.class_names[at]}", about.tree.shares[:, at].tolist(), PERCENT.excel))
     return results
-
-
-def _rule(tree: BaseTree, leaf: int) -> str:
-    return " · ".join(plain_phrase(condition, most=8) for condition in tree.rule(leaf)) or "Everyone"
 
 
 def _path_of_no_answers(tree: BaseTree) -> list[int]:
