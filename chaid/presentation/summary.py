@@ -4,6 +4,7 @@ from chaid.dictionary.notes import FILE
 from chaid.dictionary.values import KIND_NAMES
 from chaid.dictionary.variable import Variable
 from chaid.errors import counted, listed
+from chaid.evaluation.categories import is_identifying
 from chaid.presentation.text import export_text
 from chaid.tree.tree import BaseTree
 from chaid.tree.wording import isolated, joined, some_names
@@ -117,6 +118,8 @@ def _column(tree: BaseTree, variable: Variable, noun: str, plural: str) -> str:
         )
     elif variable.ticked is not None:
         reading = "a tick box"
+    elif is_identifying(variable, tree):
+        reading = f"{variable.scale}, {counted(variable.size, noun, plural)}"
     else:
         names = list(map(isolated, variable.category_names))
         shown = [*names[: MOST_NAMES - 2], "…", names[-1]] if len(names) > MOST_NAMES else names

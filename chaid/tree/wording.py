@@ -126,7 +126,8 @@ def isolated(text: str) -> str:
 
 def category_names(condition: Condition) -> list[str]:
     """The whole list of a branch's categories."""
-    return [written(value, condition.variable.kind) or EMPTY for value in condition.trained_values]
+    names, codes = condition.variable.category_names, condition.variable.category_codes
+    return [names[codes[value]] or EMPTY for value in condition.trained_values]
 
 
 def joined(items: Sequence[str], word: str = "and") -> str:

@@ -3,10 +3,7 @@
 import os
 from typing import Any
 
-from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
-
-from chaid.io.atomic import whole_file
+from chaid.io.workbooks import whole_workbook
 from chaid.presentation.diagram import palette
 from chaid.presentation.formats import WHOLE_PERCENT
 from chaid.presentation.nodes import TreeDescription
@@ -38,25 +35,16 @@ INDENT = "     "
 
 
 def write_workbook(report: Report, path: str | os.PathLike[str]) -> None:
-    with whole_file(path) as draft:
-        book = Workbook(draft, {"in_memory": True})
-        _fill(book, report)
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from error
-
-
-def _fill(book: Any, report: Report) -> None:
-    book.set_properties({"title": report.title})
-    for section in report.sections:
-        _write_section(book, section, report)
-    tool = Sheet(book, TOOL)
-    tool.fit_across()
-    for section in report.appendix:
-        for sheet in _write_section(book, section, report):
-            sheet.raw.set_tab_color(palette.LINE)
-    TypingTool(tool, Sheet(book, RULES), report.about).write()
+    with whole_workbook(path) as book:
+        book.set_properties({"title": report.title})
+        for section in report.sections:
+            _write_section(book, section, report)
+        tool = Sheet(book, TOOL)
+        tool.fit_across()
+        for section in report.appendix:
+            for sheet in _write_section(book, section, report):
+                sheet.raw.set_tab_color(palette.LINE)
+        TypingTool(tool, Sheet(book, RULES), report.about).write()
 
 
 def _write_section(book: Any, section: Section, report: Report) -> list[Sheet]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chaid.io.atomic import write_cell_text
+from chaid.io.workbooks import write_cell_text
 from chaid.presentation.diagram import palette
 
 MAX_ROWS = 1_048_576
