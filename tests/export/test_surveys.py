@@ -37,6 +37,16 @@ def test_tick_boxes_are_scored_from_the_raw_cell(run, answers, separator):
     assert_scores(tree, rows, scored)
 
 
+@pytest.mark.slow
+@systems(*SYSTEMS)
+def test_tick_boxes_on_lines_and_with_typeset_signs(run):
+    tree = chaid.grow(tick_box_rows(["Children's TV", "Radio", "Web", "Friends, family", "Ages 3-5"], "\n"), "y")
+    rows = pa.table({"x": ["Children’s TV \r\nAges 3–5", "Web\nradio\n", "Radio Web", "Web\r\nChildren's TV"]})
+    scored = run(tree, rows)
+    assert [row[1] for row in scored] == ["class 101", "class 010", "class 000", "class 100"]
+    assert_scores(tree, rows, scored)
+
+
 @pytest.fixture(scope="module")
 def messy(tmp_path_factory):
     """A model with pooled categories, spikes, refusals and decimal commas, and its file's own cells."""

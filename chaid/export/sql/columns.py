@@ -1,7 +1,8 @@
 """Tests on one column. Each is true for its rows, and false or NULL for the rest."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from chaid.dictionary.value_map import ValueMap
 from chaid.export.choices import NUMERAL, Clause, Test, capitals, comparison, is_long
@@ -17,7 +18,6 @@ class ColumnTests:
 
     def __init__(self, name: str, map: ValueMap, sql: Dialect, aliases: dict[str, str] | None = None) -> None:
         self.name, self.map, self.sql, self.aliases = name, map, sql, aliases
-        self.capitals = capitals(map) if sql.ascii_lower else {}
 
     def any_of(self, clauses: Iterable[Clause]) -> str:
         parts = []
@@ -54,14 +54,14 @@ class ColumnTests:
         hint = re.sub(r"\W+", "_", self.name, flags=re.ASCII).strip("_")[:30]
         return self.aliases.setdefault(reading, f"chaid_{role}{len(self.aliases) + 1}_{hint}")
 
-    @property
+    @cached_property
     def _key(self) -> str:
         key = self._read(self.sql.key)
-        if self.capitals and self.sql.ascii_lower == "translate":
-            key = f"TRANSLATE({key}, '{''.join(self.capitals)}', '{''.join(self.capitals.values())}')"
+        if self.sql.translate and (letters := capitals(self.map)):
+            key = self.sql.translate.format(key, "".join(letters), "".join(letters.values()))
         return self._aliased(key, "text")
 
-    @property
+    @cached_property
     def _value(self) -> str:
         map, sql = self.map, self.sql
         if map.kind != "number":
@@ -106,30 +106,14 @@ class ColumnTests:
             text = f"REPLACE({text}, {self.sql.text(old)}, {self.sql.text(new)})"
         return text
 
-    def _among_keys(self, keys: Iterable[str]) -> str:
-        parts, plain = [], []
-        for key in keys:
-            if not key:
-                parts.append(self.sql.is_blank.format(self._key))
-            elif pattern := self._glob(key):
-                parts.append(f"{self._key} GLOB {self.sql.text(pattern)}")
-            else:
-                plain.append(self.sql.text(key))
-        return joined("OR", [_among(self._key, plain), *parts] if plain else parts)
-
-    def _glob(self, key: str) -> str | None:
-        """A pattern for the key in any letter case, if the engine needs one."""
-        classes = {small: f"[{small}{capital}]" for capital, small in self.capitals.items()}
-        if self.sql.ascii_lower != "glob" or classes.keys().isdisjoint(key):
-            return None
-        return "".join(classes.get(sign, f"[{sign}]" if sign in "*?[" else sign) for sign in key)
+    def _among_keys(self, keys: Sequence[str]) -> str:
+        parts = [_among(self._key, texts)] if (texts := [self.sql.text(key) for key in keys if key]) else []
+        return joined("OR", parts + [self.sql.is_blank.format(self._key)] * ("" in keys))
 
     def _is_ticked(self, needle: str) -> str:
         assert self.map.tick
         sql, mark = self.sql, self.sql.text(self.map.tick.mark)
         answers = sql.concatenated([mark, self._replaced(self._key, dict(self.map.tick.replacements)), mark])
-        if pattern := self._glob(needle):
-            return f"{answers} GLOB {sql.text(f'*{pattern}*')}"
         return _contains(sql, answers, needle)
 
     def _among_values(self, values: tuple[float, ...]) -> str:

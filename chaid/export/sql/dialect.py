@@ -29,9 +29,10 @@ class Dialect:
     # silently take the old one.
     own_columns: str = "*"
     repeats_node: bool = False
-    # Either of these lets a long reading of a column be written once.
+    # Each of these lets a long reading of a column be written once.
     exclude: str | None = None  # leaves columns out of *
     lateral: str | None = None  # joins a subquery that reads the row
+    nests_readings: bool = False  # a subquery within an expression can read the row in its FROM
 
     # Reading text
     as_text: str = "CAST({0} AS TEXT)"
@@ -39,7 +40,7 @@ class Dialect:
     exact: str = "{text}"  # compared with letter case and trailing spaces
     exact_end: str = ""  # what `exact` appends
     key: str = "LOWER(TRIM({text}, {blanks}))"
-    ascii_lower: str | None = None  # "translate" or "glob": the remedy, where LOWER may know only ASCII
+    translate: str | None = None  # from the letters {1} to {2}, where LOWER may know only ASCII
     is_blank: str = "COALESCE({0}, '') = ''"
     concat: tuple[str, str] = ("({0})", " || ")  # around the list of texts, and between them
     contains: str = "INSTR({0}, {1}) > 0"

@@ -74,7 +74,11 @@ _ALL = [
         "sqlite",
         quotes="``",  # it takes a name in double quotes for text if there is no such column
         repeats_node=True,
-        ascii_lower="glob",
+        nests_readings=True,
+        # It has no TRANSLATE, and an alphabet's worth of nested REPLACEs overflows its parser.
+        translate="(WITH RECURSIVE lowered(n, t) AS (SELECT 0, {0} UNION ALL"
+        " SELECT n + 1, REPLACE(t, SUBSTR('{1}', n + 1, 1), SUBSTR('{2}', n + 1, 1)) FROM lowered"
+        " WHERE n < LENGTH('{1}')) SELECT t FROM lowered WHERE n = LENGTH('{1}'))",
         double="REAL",
         is_text="TYPEOF({0}) = 'text'",
         number=SQLITE_NUMBER,  # any column can hold text, such as the '' of an imported CSV file
@@ -99,7 +103,7 @@ _ALL = [
         name_bytes=63,
         lateral="CROSS JOIN LATERAL",
         key="LOWER(BTRIM({text}, {blanks}))",
-        ascii_lower="translate",
+        translate="TRANSLATE({0}, '{1}', '{2}')",
         contains="STRPOS({0}, {1}) > 0",
         double="DOUBLE PRECISION",
         number="CASE WHEN {text} ~* '^ *[-+]?([0-9]*[.]?[0-9]+[.]?(e[-+]?[0-9]+)?|inf|infinity) *$'"

@@ -39,7 +39,7 @@ def export_sql(model: object, table: str = "customers", dialect: str = "duckdb",
     named = _expressions(tree, cases).items()
     node, *outputs = ([*lines[:-1], f"{lines[-1]} AS {sql.identifier(name, as_written)}"] for name, lines in named)
     source, own = [f"FROM {_table(table, sql)}"], sql.own_columns
-    readings = [[f"{reading} AS {alias}"] for reading, alias in aliases.items()]
+    readings = _readings(aliases)
     if readings and sql.exclude:
         source = _subquery(_select([[own], *readings], source), sql, "readings")
         own = f"* {sql.exclude} ({', '.join(aliases.values())})"
@@ -81,13 +81,17 @@ def _expressions(tree: BaseTree, cases: "_Cases") -> dict[str, list[str]]:
     """They are lists of lines, so that indenting never touches a line break inside a quoted name."""
     sql, columns = cases.sql, added_columns(tree)
     node, *names = distinct(sql.column_name(column.name) for column in columns)
-    expressions = {node: cases.case(0, MOST_LEVELS)}
+    expressions = {node: cases.lines()}
     leaf = expressions[node] if sql.repeats_node else [sql.identifier(node, cases.as_written)]
     for name, column in zip(names, columns[1:], strict=True):
         whens = [f"  WHEN {number} THEN {sql.literal(value, column.kind)}" for number, value in column.values.items()]
         lines = [f"CASE {leaf[0]}", *_indented(leaf[1:]), *whens, "END"]
         expressions[name] = _typed(lines, column.values.values(), column.kind, sql)
     return expressions
+
+
+def _readings(aliases: dict[str, str]) -> list[list[str]]:
+    return [[f"{reading} AS {alias}"] for reading, alias in aliases.items()]
 
 
 def _typed(lines: list[str], values: Iterable[Value], kind: Kind, sql: Dialect) -> list[str]:
@@ -108,6 +112,7 @@ class _Cases:
         self, tree: BaseTree, sql: Dialect, labels: bool, as_written: bool, aliases: dict[str, str] | None
     ) -> None:
         self.sql, self.as_written, self.is_deep = sql, as_written, tree.depth > MOST_LEVELS
+        self.aliases = aliases = {} if sql.nests_readings else aliases
         self.choices = choices_of(tree, partial(for_tables, labels=labels))
         maps = {choice.variable: choice.map for choice in self.choices.values()}
         self.columns = {v: ColumnTests(_column(v, sql, as_written), map, sql, aliases) for v, map in maps.items()}
@@ -116,6 +121,13 @@ class _Cases:
             if node.children:
                 *_, second, deepest = sorted(self.levels[child] for child in node.children)
                 self.levels[node.number] = max(deepest, second + 1)
+
+    def lines(self) -> list[str]:
+        case = self.case(0, MOST_LEVELS)
+        if not (self.sql.nests_readings and self.aliases):
+            return case
+        readings = _subquery(_select(_readings(self.aliases), []), self.sql, "readings")
+        return ["(", *_indented(_select([case], readings)), ")"]
 
     def case(self, number: int, room: int, lead: str = "") -> list[str]:
         while number in self.choices and len(outcomes := self.choices[number].outcomes) == 1:
