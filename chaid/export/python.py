@@ -46,7 +46,7 @@ def export_python(model: object) -> str:
         files("chaid.export").joinpath("standalone.py").read_text("utf-8").partition("\n")[2],
         "",
         "COLUMNS = [",
-        *(f"    {_column(variable)}," for variable in positions),
+        *(f"    {_column(variable, tree.schema.questions.get(variable.column, {}))}," for variable in positions),
         "]",
         "SPLITS = {  # a node's column, the last code of each run of codes, and each run's child",
         *(f"    {fork.node}: ({positions[fork.variable]}, {_runs(fork.children)})," for fork in tree.routes.forks),
@@ -64,7 +64,7 @@ def _runs(children: Sequence[int]) -> str:
     return f"{ends}, {[children[code] for code in ends]}"
 
 
-def _column(variable: Variable) -> str:
+def _column(variable: Variable, answers: Mapping[str, str]) -> str:
     map = variable.map
     fields = {
         "blank": map.blank,
@@ -78,6 +78,8 @@ def _column(variable: Variable) -> str:
         "word": map.word,
         "decimal": repr(map.decimal),
         "tick": map.tick and (map.tick.mark, map.tick.replacements, map.tick.needle),
+        "answers": dict(answers),
+        "is_single": variable.is_single,
     }
     return f"Column({variable.column!r}, {map.kind!r}, {', '.join(f'{name}={text}' for name, text in fields.items())})"
 

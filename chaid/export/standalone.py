@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -30,9 +31,11 @@ class Column(NamedTuple):
     decimal: str | None
     # For one answer in a list: the separator, replacements to make first, and the answer between two separators.
     tick: tuple[str, Sequence[tuple[str, str]], str] | None
+    answers: Mapping[str, str]  # by column, where the question had one for each
+    is_single: bool  # training had 4-byte floats
 
     def code(self, row: Mapping[str, Any]) -> int:
-        raw = row[self.name]
+        raw = self._cell(row)
         value = _plain(raw)
         is_number = not isinstance(value, bool) and isinstance(raw, Number)
         text = str(value).removesuffix(".0") if is_number else str(raw)
@@ -60,6 +63,17 @@ class Column(NamedTuple):
         if any(low <= value <= high for low, high in self.missing_ranges):
             return self.missing
         return self.other if self.edges is None else bisect_left(self.edges, float(value))
+
+    def _cell(self, row: Mapping[str, Any]) -> Any:
+        if self.answers and all(name in row for name in self.answers):
+            cells = {answer: _plain(row[name]) for name, answer in self.answers.items()}
+            return ";".join(answer for answer, cell in cells.items() if cell is not None and str(cell).strip())
+        cell = row[self.name]
+        if self.is_single and isinstance(cell, float) and array("f", [cell])[0] == cell:
+            # It was widened, as by pandas' to_dict: 0.10000000149 stands for 0.1.
+            decimals = (float(f"{cell:.{digits}g}") for digits in range(6, 10))
+            return next(decimal for decimal in decimals if array("f", [decimal])[0] == cell)
+        return cell
 
     def _parsed(self, text: str) -> Any:
         if self.kind == "boolean":

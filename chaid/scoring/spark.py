@@ -4,7 +4,8 @@ from typing import Any
 
 from chaid.engines.choosing import is_spark_frame
 from chaid.errors import DataError, SettingError, listed, unknown
-from chaid.export.sql import scoring_expressions
+from chaid.export.sql.dialects import SPARK
+from chaid.export.sql.query import columns_read, scoring_expressions
 from chaid.tree.tree import as_tree
 
 
@@ -26,8 +27,9 @@ def score_spark(model: object, frame: Any, *, labels: bool = False) -> Any:
 
     present = {name.lower() for name in frame.columns}
     for variable in tree.routes.variables:
-        if variable.column.lower() not in present:
-            raise DataError(unknown("column", variable.column, frame.columns))
+        for name in columns_read(tree, variable, SPARK):
+            if name.lower() not in present:
+                raise DataError(unknown("column", name, frame.columns))
     (node, leaf), *outputs = expressions = list(scoring_expressions(tree, "spark", labels=labels).items())
     if taken := [name for name, _ in expressions if name.lower() in present]:
         raise DataError(f"The DataFrame has {listed(taken)} already. Drop or rename those columns first.")

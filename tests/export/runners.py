@@ -188,7 +188,7 @@ def in_pspp(folder, tree, rows):
     """`rows` may be the path of a .sav file."""
 
     if isinstance(rows, pa.Table):  # pyreadstat refuses some valid names, so PSPP gives them
-        frame = pd.DataFrame({f"c{at}": _stored(column, SPSS_EPOCH) for at, column in enumerate(rows.columns)})
+        frame = pd.DataFrame({f"stored_{at}": _stored(column, SPSS_EPOCH) for at, column in enumerate(rows.columns)})
         renaming = f" /RENAME=({' '.join(frame)} = {' '.join(variable_names(rows.column_names))})"
         pyreadstat.write_sav(frame, rows := folder / "rows.sav")
     else:

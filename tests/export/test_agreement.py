@@ -46,9 +46,9 @@ def test_deeper_than_code_may_nest(run, build, depth):
 @systems(*SYSTEMS)
 def test_thousands_of_categories(run):
     codes = np.arange(9000) % 3000
-    frame = pd.DataFrame({"shop": [f"shop {code}" for code in codes], "y": codes % 3})
+    frame = pd.DataFrame({"shop": [f"Shöp {code}" for code in codes], "y": codes % 3})
     tree = chaid.grow(frame, "y", preset="spss")
-    rows = pa.table({"shop": [*frame.shop[:3000:3], *frame.shop[:3000:7], "new", None]})
+    rows = pa.table({"shop": [*frame.shop[:3000:3], *frame.shop[:3000:7], "SHÖP 1", "new", None]})
     assert len(tree.leaves) == 3
     assert_scores(tree, rows, run(tree, rows))
 

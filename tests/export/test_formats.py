@@ -86,6 +86,12 @@ def test_python_takes_pandas_and_numpy_values_and_their_text(seed):
     assert nodes == tree.apply(pd.DataFrame(arrays)).tolist()
 
 
+def test_python_takes_four_byte_floats_that_to_dict_has_widened():
+    frame = pd.DataFrame({"x": np.float32(np.arange(1000) % 10 / 10), "y": np.arange(1000) % 10})
+    exec(chaid.export_python(chaid.grow(frame, "y", scales={"y": "nominal"})), module := {})
+    assert [module["predict"](row) for row in frame[:10].to_dict("records")] == list(range(10))
+
+
 def test_python_matches_numbers_to_text_and_refuses_other_text():
     frame = pd.DataFrame({"code": ["1", "2"] * 40, "x": [1, 1, 2, 2] * 20, "y": [0, 0, 0, 1] * 20})
     exec(chaid.export_python(chaid.grow(frame, "y")), module := {})

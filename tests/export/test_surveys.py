@@ -47,6 +47,19 @@ def test_tick_boxes_on_lines_and_with_typeset_signs(run):
     assert_scores(tree, rows, scored)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("answers", [["North", "It's East", "Süd"], ["1", "2", "3"]], ids=["words", "numbers"])
+@systems(*SQL, "python", "spark")
+def test_a_question_with_a_column_for_each_answer_is_scored_from_those(run, answers, tmp_path):
+    picks = [[answer * (at == pick) for at, answer in enumerate(answers)] for pick in range(4)]
+    lines = [["Respondent ID", "Area", "", "", "y"], ["", *answers, "Response"]]
+    lines += [[str(900 + at), *picks[at % 4], "abcd"[at % 4]] for at in range(200)]
+    (tmp_path / "export.csv").write_text("\n".join(map(",".join, lines)), "utf-8")
+    tree = chaid.grow(tmp_path / "export.csv", "y")
+    rows = pa.table({f"Area - {a}": [*(pick[at] for pick in picks), None] for at, a in enumerate(answers)})
+    assert [row[1] for row in run(tree, rows)] == [*"abcdd"]
+
+
 @pytest.fixture(scope="module")
 def messy(tmp_path_factory):
     """A model with pooled categories, spikes, refusals and decimal commas, and its file's own cells."""

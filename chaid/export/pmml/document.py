@@ -43,9 +43,9 @@ def export_pmml(model: object, *, labels: bool = False) -> str:
         ),
         *(_by_node(column, node.name) for column in others[len(classes) :]),
     ]
-    ticks = {(c.variable.column, c.map.tick.needle): None for c in choices.values() if c.map.tick}
+    ticks = {(c.variable.column, c.map.tick): None for c in choices.values() if c.map.tick}
     derived = [line for field in fields.values() for line in field.derivations()]
-    derived += [fields[column].tick_derivation(needle) for column, needle in ticks]
+    derived += [fields[column].tick_derivation(tick) for column, tick in ticks]
     parts = [
         *block("MiningSchema", schema),
         *block("Output", outputs),

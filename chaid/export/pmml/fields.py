@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from chaid.dictionary.value_map import Tick
 from chaid.export.choices import Choice, Clause, Test, comparison, is_long
 from chaid.export.pmml.markup import (
     NEVER,
@@ -62,22 +63,22 @@ class Field:
             infinite = _if(_apply("matches", key, _constant(r"^(-|\+)?inf(inity)?$")), sign)
             number = _apply("if", _apply("matches", plain, _constant(NUMERAL)), plain, infinite)
             fields[self.number] = "double", _if(_apply("isNotMissing", key), number)
-        if tick := self.map.tick:
-            mark, tidied = _constant(tick.mark), key
-            for old, new in tick.replacements:
-                tidied = _replaced(tidied, f"{_pattern(old)}()", f"$1{new}")  # the empty group allows an empty `new`
-            fields[self.answers] = "string", _if(_apply("isNotMissing", key), _apply("concat", mark, tidied, mark))
         optypes = {"string": "categorical", "double": "continuous"}
         return [
             tag("DerivedField", content, name=name, optype=optypes[data_type], dataType=data_type)
             for name, (data_type, content) in fields.items()
         ]
 
-    def tick_derivation(self, needle: str) -> str:
-        answers = tag("FieldRef", field=self.answers)
-        found = _apply("matches", answers, _constant(f"(?s)^.*{_pattern(needle)}.*$"))
-        content = _if(_apply("isNotMissing", answers), _apply("if", found, _constant("yes"), _constant("no")))
-        return tag("DerivedField", content, name=self.answers + needle, optype="categorical", dataType="string")
+    def tick_derivation(self, tick: Tick) -> str:
+        mark = _constant(tick.mark)
+        key = answers = tag("FieldRef", field=self.key)
+        for old, new in tick.replacements:
+            answers = _replaced(answers, f"{_pattern(old)}()", f"$1{new}")  # the empty group allows an empty `new`
+        found = _apply(
+            "matches", _apply("concat", mark, answers, mark), _constant(f"(?s)^.*{_pattern(tick.needle)}.*$")
+        )
+        content = _if(_apply("isNotMissing", key), _apply("if", found, _constant("yes"), _constant("no")))
+        return tag("DerivedField", content, name=self.answers + tick.needle, optype="categorical", dataType="string")
 
     def any_of(self, clauses: Iterable[Clause]) -> str:
         parts = []

@@ -43,6 +43,7 @@ class Dialect:
     translate: str | None = None  # from the letters {1} to {2}, where LOWER may know only ASCII
     is_blank: str = "COALESCE({0}, '') = ''"
     concat: tuple[str, str] = ("({0})", " || ")  # around the list of texts, and between them
+    after_first: str = "SUBSTR({0}, 2)"  # character
     contains: str = "INSTR({0}, {1}) > 0"
 
     # Reading other values

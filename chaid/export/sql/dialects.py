@@ -132,6 +132,7 @@ _ALL = [
         exact_end="|",
         key="LOWER(TRIM({blanks} FROM {text})) COLLATE Latin1_General_BIN2",
         concat=("({0})", " + "),
+        after_first="STUFF({0}, 1, 1, N'')",
         contains="CHARINDEX({1}, {0}) > 0",
         double="FLOAT",
         number="IIF({text} = N'', NULL, TRY_CAST({0} AS FLOAT))",
@@ -190,6 +191,7 @@ _ALL = [
         exact="({text} || '|')",  # it ignores trailing spaces
         exact_end="|",
         key="LOWER(BTRIM({text}, {blanks}))",
+        after_first="SUBSTRING({0}, 2)",  # its SUBSTR cannot read a table
         contains="STRPOS({0}, {1}) > 0",
         double="FLOAT8",
         number=f"CASE WHEN {{text}} ~ {NUMERAL} THEN CAST({{0}} AS FLOAT8) END",

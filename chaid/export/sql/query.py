@@ -62,7 +62,7 @@ def code_case(variable: Variable, results: Sequence[Value], dialect: str = "duck
     sql, distinct_results = dialect_named(dialect), {result: at for at, result in enumerate(results)}
     map = for_tables(variable.map, labels)
     choice = choice_of(variable, map, [distinct_results[result] for result in results])
-    column = ColumnTests(_column(variable, sql, as_written=False), map, sql)
+    column = ColumnTests(_column(variable.column, sql, as_written=False), map, sql)
     literals = [sql.literal(result, "number") for result in results]
     whens = [f"  WHEN {column.any_of([Clause(test, [])])} THEN {literals[at]}" for test, at in choice.steps]
     lines = ["CASE", *whens, f"  ELSE {literals[choice.otherwise]}", "END"] if whens else [literals[choice.otherwise]]
@@ -115,7 +115,7 @@ class _Cases:
         self.aliases = aliases = {} if sql.nests_readings else aliases
         self.choices = choices_of(tree, partial(for_tables, labels=labels))
         maps = {choice.variable: choice.map for choice in self.choices.values()}
-        self.columns = {v: ColumnTests(_column(v, sql, as_written), map, sql, aliases) for v, map in maps.items()}
+        self.columns = {v: ColumnTests(_source(tree, v, sql, as_written), map, sql, aliases) for v, map in maps.items()}
         self.levels = [0] * len(tree.nodes)
         for node in reversed(tree.nodes):
             if node.children:
@@ -170,9 +170,26 @@ def _indented(lines: Iterable[str]) -> list[str]:
     return ["  " + line for line in lines]
 
 
-def _column(variable: Variable, sql: Dialect, as_written: bool) -> str:
+def columns_read(tree: BaseTree, variable: Variable, sql: Dialect) -> list[str]:
+    """A question that had a column for each answer is read from those, if the engine allows names so long."""
+    answers = list(tree.schema.questions.get(variable.column, ()))
+    return answers if answers and all(len(name.encode()) <= sql.name_bytes for name in answers) else [variable.column]
+
+
+def _source(tree: BaseTree, variable: Variable, sql: Dialect, as_written: bool) -> str:
+    """The variable's column, or its ticked answers as the reader joins them."""
+    if columns_read(tree, variable, sql) == [variable.column]:
+        return _column(variable.column, sql, as_written)
+    ticked = []
+    for name, answer in tree.schema.questions[variable.column].items():
+        is_blank = sql.is_blank.format(sql.read(sql.key, _column(name, sql, as_written)))
+        ticked.append(f"CASE WHEN {is_blank} THEN {sql.text('')} ELSE {sql.text(';' + answer)} END")
+    return sql.after_first.format(sql.concatenated(ticked))
+
+
+def _column(name: str, sql: Dialect, as_written: bool) -> str:
     # A Spark frame can have names that a Delta table cannot, but BigQuery has only tables.
-    return sql.identifier(sql.column_name(variable.column) if sql.name == "bigquery" else variable.column, as_written)
+    return sql.identifier(sql.column_name(name) if sql.name == "bigquery" else name, as_written)
 
 
 def _has_twins(tree: BaseTree, sql: Dialect) -> bool:
