@@ -160,7 +160,7 @@ class NodeDescription:
     def classes(self, most: int) -> list[ClassShare]:
         """The focus, the predicted class and the largest others, in the classes' order. Empty for amounts."""
         family, outcome = self.whole.family, self.whole.outcome
-        if not family.classes:
+        if not outcome.is_rate:
             return []
         shares, counts = self.whole.tree.shares[self.number], family.counts(self.node.sums)
         largest = [at for at in np.argsort(-shares, kind="stable")[:most].tolist() if shares[at] or len(shares) <= most]
@@ -181,9 +181,8 @@ class NodeDescription:
 
     @property
     def prediction(self) -> str:
-        if not self.whole.family.classes:
-            return self.figure
-        return self.whole.outcome.class_names[self.whole.tree.predicted_codes[self.number]]
+        outcome = self.whole.outcome
+        return outcome.class_names[self.whole.tree.predicted_codes[self.number]] if outcome.is_rate else self.figure
 
     @property
     def split_on(self) -> str | None:

@@ -11,12 +11,14 @@ from chaid.errors import counted
 from chaid.presentation.formats import SCORE, Format
 from chaid.targets import Response
 from chaid.tree.tree import BaseTree
-from chaid.tree.wording import EMPTY, isolated, joined, plain_title, quoted
+from chaid.tree.wording import EMPTY, abridged, isolated, joined, plain_title, quoted
 
 AFFIRMATIVE = ("yes", "y", "true", "1")
 NPS = "Net Promoter Score"
-LONGEST_HEADING = 32  # characters
+LONGEST_HEADING, LONGEST_MENTION = 32, 100  # characters, in a column's heading and in a sentence
 MOST_CLASSES = 8
+QUESTION_MARKS = "?？؟"
+LEAST_VARIATION = 0.4  # the standard deviation over the mean
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Outcome:
 
     @cached_property
     def class_names(self) -> list[str]:
-        return [isolated(name) or EMPTY for name in self.tree.target.variable.category_names]
+        return [isolated(abridged(name)) or EMPTY for name in self.tree.target.variable.category_names]
 
     @cached_property
     def main_classes(self) -> list[int]:
@@ -76,23 +78,29 @@ class Outcome:
         """The target's full wording."""
         return isolated(self.tree.target.variable.label or self.title)
 
-    @property
+    @cached_property
     def is_survey(self) -> bool:
-        return self._net is not None or "?" in self.question
+        """Whether the target is an answer to a question."""
+        return self._net is not None or _is_question(self.question)
 
-    @property
+    @cached_property
     def unit(self) -> str:
         """What one case is called."""
-        return "respondent" if self.is_survey else "case"
+        predictors = self.tree.schema.predictors
+        questions = sum(_is_question(variable.label or "") for variable in predictors)
+        return "respondent" if self.is_survey or questions > len(predictors) / 2 else "case"
+
+    @property
+    def column_noun(self) -> str:
+        return "question" if self.unit == "respondent" else "column"
 
     @cached_property
     def focus(self) -> str | None:
         """The class or the net's answers whose rate is given."""
         if self.response.focus is None or not self.is_rate:
             return None
-        if self._net is not None:
-            return joined([isolated(str(answer)) for answer in self._net.answers], "or")
-        return self.class_names[self.response.focus]
+        answers = self._net.answers if self._net else [self.class_names[self.response.focus]]
+        return isolated(abridged(joined(list(map(isolated, answers)), "or"), LONGEST_MENTION))
 
     @cached_property
     def _is_event(self) -> bool:
@@ -117,6 +125,11 @@ class Outcome:
         return f"share answering “{self.focus}”" if self.is_survey else f"share with {subject} “{self.focus}”"
 
     @property
+    def has_total(self) -> bool:
+        """Whether a part of the total is worth stating. It is of spend, but not of a rating or a body mass index."""
+        return self.is_rate or (not self.is_nps and self.tree.nodes[0].std >= LEAST_VARIATION * self.overall > 0)
+
+    @property
     def whole(self) -> str:
         """What a segment holds a part of: `all churn`, `those who answer “Yes”`, `total spend`."""
         subject = self._subject
@@ -129,7 +142,7 @@ class Outcome:
     @property
     def _subject(self) -> str:
         """The target's short label inside a sentence."""
-        subject = quoted(self.title)
+        subject = quoted(isolated(abridged(self.title, LONGEST_MENTION)))
         return subject.lower() if subject == self.title and subject[1:].islower() else subject
 
     @cached_property
@@ -175,6 +188,10 @@ class Outcome:
         """What every output states: the question, the net and the base."""
         rows = [("Question" if self.is_survey else "Target", self.question), ("Net", self.net)]
         return [(name, text) for name, text in (*rows, ("Base", self.base())) if text]
+
+
+def _is_question(wording: str) -> bool:
+    return any(mark in wording for mark in QUESTION_MARKS)
 
 
 def heading_lines(tree: BaseTree) -> list[str]:

@@ -15,7 +15,7 @@ from chaid.presentation.nodes import TreeDescription, stop_reason
 from chaid.reports.blocks import Answer, Finding, Profile, Section
 from chaid.reports.segments import agreeing, range_text, segment_list
 from chaid.tree.nodes import Stop
-from chaid.tree.wording import isolated, joined, quoted
+from chaid.tree.wording import in_quotes, isolated, joined
 
 MOST_LEADERS = 3  # whose profiles stand beside the answer
 LONGEST_MENTIONS = 70  # characters of the labels in a title
@@ -41,7 +41,7 @@ def tree_title(about: TreeDescription) -> str:
     values, spreads = about.outcome.values, defaultdict[str, float](float)
     for node in about.nodes[1:]:
         spreads[node.predictor] += about.shares[node.number] * (node.value - values[node.node.parent]) ** 2
-    first, *others = map(quoted, sorted(spreads, key=spreads.__getitem__, reverse=True)[:3])
+    first, *others = map(in_quotes, sorted(spreads, key=spreads.__getitem__, reverse=True)[:3])
     if not others:
         return f"{first} alone tells the segments apart"
     others = others if len(first + "".join(others)) <= LONGEST_MENTIONS else others[:1]
@@ -66,7 +66,7 @@ def _no_segments(analysis: Analysis, about: TreeDescription) -> Section:
     if root.split is not None:
         why = "The analyst combined all the groups into one."
     elif root.stop == Stop.NOT_SIGNIFICANT:
-        tested = counted(len(about.tree.schema.predictors), "question" if outcome.is_survey else "column")
+        tested = counted(len(about.tree.schema.predictors), outcome.column_noun)
         why = (
             f"Of the {tested} tried, none divides the {outcome.unit}s into groups that differ by more than chance "
             "would give. Smaller differences may exist, which a larger sample could show."
@@ -89,7 +89,7 @@ def _where_to_start(about: TreeDescription, segments: pd.DataFrame, above: pd.Da
         return Finding("No segment is clearly ahead", detail)
     numbers, share = above["rank"].tolist(), above["share"].sum()
     detail = f"{'It is' if len(numbers) == 1 else 'Together they are'} {share_text(share)} of {outcome.unit}s"
-    if above["index"].notna().all():
+    if outcome.has_total and above["index"].notna().all():
         detail += f", but {share_text((above['share'] * above['index']).sum() / 100)} of {outcome.whole}"
     return Finding(f"Start with {segment_list(numbers)}", f"{detail}.")
 
@@ -114,7 +114,7 @@ def _lowest(about: TreeDescription, segments: pd.DataFrame, below: pd.DataFrame)
     last, outcome = segments.iloc[-1], about.outcome
     figure = about.figure(last[outcome.response.name], last["low_base"])
     detail = f"It is {share_text(last['share'])} of {outcome.unit}s"
-    detail += f", on a low base of {last['n']:,}" * bool(last["low_base"]) + f" ({isolated(last['name'])})."
+    detail += f", on a low base of {last['n']:,}" * bool(last["low_base"]) + f": {in_quotes(isolated(last['name']))}."
     if len(others := below[below["rank"] != last["rank"]]):
         also = " too" * bool(last["differs"])
         detail += f" {agreeing(others['rank'].tolist(), 'is', 'are')} clearly below the overall figure{also}."

@@ -24,7 +24,7 @@ from chaid.reports.segments import (
     segment_list,
     with_names,
 )
-from chaid.tree.wording import capitalised, joined, plain_title, quoted, titled
+from chaid.tree.wording import capitalised, in_quotes, joined, plain_title, titled
 
 ALPHA = 0.05
 MOST_DETAILED = 3
@@ -83,7 +83,7 @@ def _moved_title(about: TreeDescription, segments: pd.DataFrame) -> str:
 def _moved(about: TreeDescription, segments: pd.DataFrame) -> Finding:
     key, moved = about.outcome.response.name, segments[segments["changed"] != 0]
     steps = [
-        f"Segment {row['rank']} ({row['name']}) went from {about.figure(row[f'model_{key}'])} to "
+        f"Segment {row['rank']}, {in_quotes(row['name'])}, went from {about.figure(row[f'model_{key}'])} to "
         f"{about.figure(row[key], row['low_base'])}."
         for row in with_names(moved, about).sort_values("change_p").to_dict("records")[:MOST_DETAILED]
     ]
@@ -142,7 +142,7 @@ def _mix(change: Change, segments: pd.DataFrame) -> Finding:
 
 def _answers(change: Change, about: TreeDescription) -> Finding:
     frame, units = change.predictors(), f"{about.outcome.unit}s"
-    titles = {variable.name: quoted(plain_title(variable)) for variable in about.tree.routes.variables}
+    titles = {variable.name: in_quotes(plain_title(variable)) for variable in about.tree.routes.variables}
     new = frame[["below", "above", "unseen"]].sum(axis=1)
     said = [
         f"{share_text(share)} of {units} have a value of {titles[str(name)]} that lies outside those seen before."
@@ -156,7 +156,7 @@ def _answers(change: Change, about: TreeDescription) -> Finding:
             else "Check that they were asked and coded as before."
         )
         return Finding(f"The values of {joined(shifted)} have shifted", " ".join([*said, check]), caution=True)
-    what = "answers to the questions" if about.outcome.is_survey else "values in the columns"
+    what = "answers to the questions" if about.outcome.unit == "respondent" else "values in the columns"
     steady = f"Their {what} that define the segments are spread much as they were."
     return Finding(f"The {units} look much as before", " ".join([steady, *said]))
 

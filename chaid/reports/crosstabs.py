@@ -18,9 +18,10 @@ from chaid.presentation.formats import COUNT, WHOLE_PERCENT, Format
 from chaid.presentation.nodes import TreeDescription
 from chaid.reports.blocks import Cell, Column, Figure, Group, Row, Table, Trait, cell
 from chaid.reports.segments import ARROWS, LOW_MARK, NUMBERED, low_base_note
-from chaid.tree.wording import box_text, isolated, joined, plain_title, quoted, titled
+from chaid.tree.wording import abridged, box_text, in_quotes, isolated, joined, plain_title, titled
 
 MOST_TRAITS = 5
+LONGEST_WORDING = 500  # characters
 LEAST_Z, LEAST_GAP = 3.0, 0.05  # a trait must be beyond chance, among many looks, and large enough to matter
 LEAST_OTHERS = 0.005  # the row of the answers too rare to name is left out where it would read 0%
 BLANKS = f" Figures from fewer than {LEAST_CASES} cases are left out."
@@ -68,7 +69,7 @@ def crosstab_title(shown: Sequence[Question]) -> str:
     telling = [question for question in shown if (np.abs(question.z) >= LEAST_Z).any()]
     further = [question for question in telling if not question.is_in_tree]
     strongest = sorted(further or telling, key=lambda question: -question.strength)[:2]
-    titles = joined([quoted(plain_title(question.variable)) for question in strongest or shown[:2]])
+    titles = joined([in_quotes(plain_title(question.variable)) for question in strongest or shown[:2]])
     return f"The segments {'also differ' if further else 'differ' if telling else 'differ little'} on {titles}"
 
 
@@ -78,7 +79,8 @@ def crosstab(about: TreeDescription, shown: Sequence[Question], has_names: bool 
     rows: list[Row] = []
     for question in shown:
         variable, title = question.variable, plain_title(question.variable)
-        rows.append(Group(title, isolated(variable.label or "") if variable.label != variable.title else ""))
+        wording = variable.question or variable.label or variable.title
+        rows.append(Group(title, isolated(abridged(wording, LONGEST_WORDING)) if wording != variable.title else ""))
         ticked = None if variable.ticked is None else variable.category_names[variable.category_codes[variable.ticked]]
         own = zip(question.answers, question.overall, question.shares.tolist(), question.differs.tolist(), strict=True)
         for answer, overall, shares, signs in own:
@@ -144,7 +146,7 @@ def _best_traits(about: TreeDescription, at: int, candidates: list[tuple[float, 
         variable, answer = question.variable, question.answers[row]
         share, overall = float(question.shares[row, at]), float(question.overall[row])
         if variable.name not in defining and len(best) < MOST_TRAITS:
-            text = titled(plain_title(variable), isolated(answer))
+            text = titled(plain_title(variable), isolated(abridged(answer)))
             if variable.ticked is not None:
                 text = box_text(variable, answer == variable.category_names[variable.category_codes[variable.ticked]])
             # Several columns often repeat one answer, such as "no internet service", for the very same cases.

@@ -24,7 +24,7 @@ from chaid.reports.segments import (
     with_names,
 )
 from chaid.tree.names import SEPARATOR
-from chaid.tree.wording import capitalised, isolated, joined, plain_title, some_names
+from chaid.tree.wording import abridged, capitalised, isolated, joined, plain_title, some_names
 from chaid.version import __version__
 
 MOST_NAMED = 30  # columns in one row of the settings
@@ -73,11 +73,11 @@ def _validation(analysis: Analysis) -> str:
 def wording(about: TreeDescription) -> list[Section]:
     """The full wording behind the short labels in the tree, if any differs."""
     variables = {variable.name: variable for variable in about.tree.routes.variables}.values()
-    if all(variable.label in (None, variable.title) for variable in variables):
+    if all(abridged(variable.title) == (variable.label or variable.title) for variable in variables):
         return []
     rows = [(plain_title(own), isolated(own.column), isolated(own.label or own.title)) for own in variables]
     columns = [Column("title", "Short label"), Column("column", "Column"), Column("label", "Full wording")]
-    title = f"The segments rest on {counted(len(rows), 'question' if about.outcome.is_survey else 'column')}"
+    title = f"The segments rest on {counted(len(rows), about.outcome.column_noun)}"
     return [Section("Wording", title, [Table("Full wording", columns, rows)])]
 
 

@@ -1,5 +1,6 @@
 """The ways in which every report shows segments: in sentences, as columns of a table, and as bars."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
@@ -7,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chaid.limits import LOW_BASE
 from chaid.presentation.formats import COUNT, NUMBER, PERCENT, Format
 from chaid.presentation.nodes import TreeDescription
-from chaid.reports.blocks import Bars, Column, Figure, Series, Table, plotted
+from chaid.reports.blocks import Bars, Column, Figure, Section, Series, Table, plotted
 from chaid.tree.names import SUBGROUP
-from chaid.tree.wording import capitalised, isolated, joined
+from chaid.tree.wording import capitalised, in_quotes, isolated, joined
 
 LOW_MARK, ARROWS = "*", {1: " ▲", -1: " ▼", 0: ""}
 MOST_LISTED = 8  # numbers or runs of them in a sentence
@@ -76,6 +78,29 @@ def with_low_bases_marked(frame: pd.DataFrame, key: str, form: Format, low_bases
 def ranges(about: TreeDescription, frame: pd.DataFrame, prefix: str = "") -> list[str | None]:
     ends = zip(frame[f"{prefix}low"], frame[f"{prefix}high"], frame["low_base"], strict=True)
     return [range_text(about, *own) for own in ends]
+
+
+def class_shares(about: TreeDescription) -> Section:
+    """All the target's classes in each segment, where the rate of the focus leaves the others unsaid."""
+    tree, outcome, shown = about.tree, about.outcome, about.outcome.main_classes
+    sums = dict(zip(tree.members, tree.segment_sums, strict=True))
+    groups = np.array([tree.sums[0], *(sums[segment.nodes[0]] for segment in about.segments)])
+    shares, cases = about.family.shares(groups), about.family.cases(groups).round().astype(int).tolist()
+    labels = [("", about.nodes[0].branch()), *((s.number, isolated(s.name)) for s in about.segments)]
+    rows = [
+        (*label, *(Figure(share, marked(PERCENT, n < LOW_BASE)) for share in own), n)
+        for label, own, n in zip(labels, shares[:, shown].tolist(), cases, strict=True)
+    ]
+    columns = [*NUMBERED, *(Column(f"share_{at}", outcome.class_names[at], PERCENT) for at in shown), CASES]
+    noun, count = "answer" if outcome.is_survey else "class", len(about.segments)
+    note = f"{'Weighted shares' if about.family.weighted else 'Shares'} of each segment."
+    note += f" These are {len(shown)} of the {len(outcome.class_names):,}." * (len(shown) < len(outcome.class_names))
+    note += low_base_note(about, (n < LOW_BASE for n in cases))
+    ((commonest, leads),) = Counter(shares[1:].argmax(axis=1).tolist()).most_common(1)
+    where = "every segment" if leads == count else f"{leads:,} of the {count:,} segments"
+    title = f"{in_quotes(outcome.class_names[commonest])} is the most common {noun} in {where}"
+    label = "Answers" if outcome.is_survey else "Classes"
+    return Section(label, title, [Table(label, columns, rows, note=note, keys=2)])
 
 
 def ranking(about: TreeDescription, segments: pd.DataFrame, *more: Column) -> Bars:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import pandas as pd
 
@@ -17,11 +18,13 @@ from chaid.reports.blocks import Block, Code, Medium, Profiles, Report, Section
 from chaid.reports.code import client_code
 from chaid.reports.crosstabs import Question
 from chaid.reports.profiles import profiles
-from chaid.reports.segments import MOST_CHARTED, MOST_TABULATED, ranking
+from chaid.reports.segments import MOST_CHARTED, MOST_TABULATED, class_shares, ranking
+from chaid.tree.names import SHORT_NAME
 
 TOP, STEP = 20, 2  # percent
-# What a page and a deck have room for. The workbook has everything.
+# What a page and a deck have room for.
 MOST_QUESTIONS = {"page": 30, "slides": 6}
+MOST_CELLS = 1_000_000  # of the workbook's crosstabs
 MOST_NAMED, MOST_MEANS, MOST_CLASSES = 7, 8, 8  # segments, columns, classes
 ROWS_ON_A_SLIDE = 15
 MOST_SIZES = 12
@@ -67,10 +70,13 @@ def _sections(analysis: Analysis, about: TreeDescription, segments: pd.DataFrame
             f"These are the {ends} highest and {ends} lowest.",
         )
     yield Section("Segments", f"The {outcome.metric} {span}", [ranking(about, shown)], intro)
+    is_whole = medium == "workbook" or len(segments) <= MOST_TABULATED
+    if len(outcome.class_names) > 2 and is_whole:
+        yield class_shares(about)
     yield Section("Tree", tree_title(about), [about])
     note = f"The bars show what else is clearly more common in a segment than among all {outcome.unit}s."
     yield Section("Profiles", "Who is in each segment", [Profiles(drawn, note)])
-    if questions and (medium == "workbook" or len(segments) <= MOST_TABULATED):
+    if questions and is_whole:
         yield from _crosstabs(analysis, about, questions, medium)
     yield _reach(analysis, about)
 
@@ -78,11 +84,16 @@ def _sections(analysis: Analysis, about: TreeDescription, segments: pd.DataFrame
 def _crosstabs(
     analysis: Analysis, about: TreeDescription, questions: Sequence[Question], medium: Medium
 ) -> Iterator[Section]:
-    most = max(MOST_QUESTIONS.get(medium, len(questions)), sum(question.is_asked_for for question in questions))
-    shown, noun = questions[:most], "question" if about.outcome.is_survey else "column"
-    more = f" The workbook has all {counted(len(questions), noun)}." * (len(shown) < len(questions))
+    cells = accumulate(question.shares.size for question in questions)
+    most = MOST_QUESTIONS.get(medium) or sum(total <= MOST_CELLS for total in cells)
+    shown, more = questions[: max(most, sum(question.is_asked_for for question in questions))], ""
+    if len(shown) < len(questions):
+        more = f" These are {len(shown):,} of the {counted(len(questions), about.outcome.column_noun)}."
+        more += " The workbook has the others." * (medium != "workbook")
+    names = [segment.name for segment in about.segments]
+    has_names = medium != "slides" or (len(names) <= MOST_NAMED and max(map(len, names)) <= 2 * SHORT_NAME)
     for part in _by_slide(shown) if medium == "slides" else [shown]:
-        table = crosstabs.crosstab(about, part, has_names=medium != "slides" or len(about.segments) <= MOST_NAMED)
+        table = crosstabs.crosstab(about, part, has_names)
         blocks: list[Block | None] = [replace(table, note=table.note + more)]
         if medium != "slides":
             numeric = [question.variable for question in part if has_mean(question.variable)]
@@ -187,5 +198,5 @@ def _fit(analysis: Analysis, about: TreeDescription, segments: pd.DataFrame, med
         held = segments[f"holdout_{about.outcome.response.name}"]
         title = f"In the hold-out, the segments run from {about.figure(held.min())} to {about.figure(held.max())}"
         yield Section("Hold-out", title, [method.held_out(about, segments)])
-    if 0 < about.family.classes <= MOST_CLASSES * (4 if medium == "workbook" else 1) and not is_rare:
+    if 0 < len(about.outcome.class_names) <= MOST_CLASSES * (4 if medium == "workbook" else 1) and not is_rare:
         yield validation.classification(analysis, about)

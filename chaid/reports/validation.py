@@ -15,7 +15,7 @@ from chaid.presentation.nodes import TreeDescription
 from chaid.reports.blocks import Block, Chart, Column, Figure, Section, Series, Table, cell, plotted
 from chaid.reports.segments import CASES, INDEX, NUMBERED, SHARE, low_base_note, with_low_bases_marked, with_names
 from chaid.targets.response import ratio
-from chaid.tree.wording import capitalised, joined, plain_title, quoted
+from chaid.tree.wording import capitalised, in_quotes, joined, plain_title
 
 MOSTLY, NEARLY_ALWAYS = 0.5, 0.95  # shares of the resamples. Staying on one side half of the time is mere chance
 LIFT = HUNDREDTHS.marked("×")
@@ -42,15 +42,13 @@ def fit_title(about: TreeDescription, risk: pd.DataFrame, label: str, is_rare: b
 
 def fit_table(about: TreeDescription, risk: pd.DataFrame, is_rare: bool, folds: int = 0) -> Table:
     """A row for each measure, with what it means, and a column for each set of cases."""
-    family, tree = about.family, about.tree
-    form = THOUSANDTHS if tree.target.costs else about.outcome.format
-    form = form if family.classes else Format.for_size(tree.nodes[0].std ** 2 / 10)
-    loss = Format.for_size(risk["baseline_log_loss"].max()) if family.classes else THOUSANDTHS
-    guess = "the most common class" if family.classes and not tree.target.costs else "one best guess"
+    family, guessed = about.family, risk["baseline"].max()
+    form = about.outcome.format if family.risk_is_share else Format.for_size(guessed / 10)
+    loss = Format.for_size(risk.get("baseline_log_loss", risk["baseline"]).max())
     measures = {
         "n": ("Base (n)", COUNT, ""),
         "lift": ("Lift of the top 10%", LIFT, f"Their {about.outcome.measure} over that of all cases"),
-        "explained": ("Variation explained", PERCENT, "Brier skill score" if family.classes else "R²"),
+        "explained": ("Variation explained", PERCENT, family.explained_name),
         "auc": ("AUC", THOUSANDTHS, "How often two cases of different classes are ranked rightly; 0.5 is chance"),
         "gini": ("Gini", THOUSANDTHS, "Twice the AUC, less 1"),
         "ks": ("KS", THOUSANDTHS, "The widest gap between the two classes' cumulative shares"),
@@ -58,7 +56,7 @@ def fit_table(about: TreeDescription, risk: pd.DataFrame, is_rare: bool, folds: 
         "baseline_log_loss": ("Log loss with no tree", loss, "Giving every case the overall shares"),
         "risk": (family.risk_name, form, "Says little of a rare outcome: go by the lift" if is_rare else "SPSS's risk"),
         "std_error": ("Its standard error", form, ""),
-        "baseline": (f"{family.risk_name} with no tree", form, f"Giving every case {guess}"),
+        "baseline": (f"{family.risk_name} with no tree", form, f"Giving every case {family.baseline_name}"),
     }
     rows = [
         (name, *(Figure(value, own) if np.isfinite(value) else None for value in risk[key].tolist()), meaning)
@@ -159,7 +157,7 @@ def stability(analysis: Analysis, about: TreeDescription, found: Stability) -> S
     columns += [Column("first_split", "Split first", WHOLE_PERCENT), Column("anywhere", "Used at all", WHOLE_PERCENT)]
     note = "The share of the trees that chose each, for those in this tree or in a tenth of the others."
     blocks.append(Table.of("Stability of predictors", chosen.rename(index=titles), columns, cases, note))
-    usual = [quoted(titles[name]) for name in chosen["anywhere"].nlargest(2).index if chosen["anywhere"][name] > MOSTLY]
+    usual = [in_quotes(titles[str(name)]) for name, share in chosen["anywhere"].nlargest(2).items() if share > MOSTLY]
     intro = "Many trees fit about equally well, so a segment can hold for new cases without being found again."
     return Section("Stability", _stability_title(ranked, usual), blocks, intro)
 
@@ -182,7 +180,7 @@ def _stability_title(segments: pd.DataFrame, usual: list[str]) -> str:
 def reach_title(about: TreeDescription, gains: pd.DataFrame, percentile: int) -> str:
     outcome, top = about.outcome, gains.loc[percentile]
     subject = f"top {percentile}% of {outcome.unit}s"
-    if np.isfinite(top["gain"]):
+    if outcome.has_total and np.isfinite(top["gain"]):
         return f"Targeting the {subject} reaches {PERCENT.text(top['gain'])} of {outcome.whole}"
     figure, overall = (about.figure(value) for value in gains[outcome.response.name][[percentile, 100]])
     return f"Among the {subject} the {outcome.metric} is {figure}, against {overall} overall"
@@ -203,7 +201,7 @@ def reach_charts(about: TreeDescription, curves: Mapping[str, pd.DataFrame]) -> 
         return Chart(title, x_title, y, x.tolist(), series, WHOLE_PERCENT, form)
 
     tables, made = list(curves.values()), []
-    if all(table["gain"].notna().all() for table in tables):
+    if outcome.has_total and all(table["gain"].notna().all() for table in tables):
         made.append(chart("Gains", "Share reached", [table["gain"] for table in tables], 0.0, x, WHOLE_PERCENT))
     if "total_profit" in lead:
         profits = [table["profit_per_case"] for table in tables]
@@ -216,8 +214,14 @@ def reach_charts(about: TreeDescription, curves: Mapping[str, pd.DataFrame]) -> 
 def gains(about: TreeDescription, frame: pd.DataFrame, folds: int = 0, money_note: str = "") -> Table:
     outcome, key = about.outcome, about.outcome.response.name
     columns = [CASES, Column(key, outcome.heading, outcome.format), Column("gain", "Gain", PERCENT), INDEX]
-    note = f"Gain is the share of {outcome.whole} that is reached. An index of 100 is no better than chance."
-    note, cases = note * bool(frame["gain"].notna().any()), basis(frame.columns.name, folds)
+    frame = frame if outcome.has_total else frame.assign(gain=np.nan, cumulative_gain=np.nan)
+    notes = {
+        "gain": f"Gain is the share of {outcome.whole} that is reached.",
+        "index": "An index of 100 is no better than chance.",
+    }
+    note = " ".join(text for name, text in notes.items() if frame[name].notna().any())
+    note += " Shares are weighted, and the base is not." * about.family.weighted
+    cases = basis(frame.columns.name, folds)
     frame = with_low_bases_marked(frame, key, outcome.format, is_few := frame["n"] < LOW_BASE)
     note = (note + low_base_note(about, is_few)).strip()
     if frame.index.name != "node":

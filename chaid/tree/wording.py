@@ -6,6 +6,7 @@ plain one for readers of reports (`Age: 31 to 50`). Edges are never rounded.
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from chaid.dictionary.values import written
@@ -16,6 +17,7 @@ from chaid.tree.nodes import Split
 
 MISSING, NOT_KNOWN = "(missing)", "not known"
 EMPTY = "(empty text)"
+LONGEST_LABEL = 200  # characters, in the plain form. A rule has every label whole
 LEFT_TO_RIGHT_MARK = "\u200e"
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]")
 
@@ -28,7 +30,7 @@ def branch_label(condition: Condition, most: int | None = None) -> str:
     if condition.is_only_missing:
         return MISSING
     if condition.variable.scale != "continuous":
-        return _categories(condition, most, MISSING)
+        return _categories(condition, most, is_plain=False)
     low, high = _edges(condition)
     label = " and ".join(filter(None, [low and f"> {low}", high and f"≤ {high}"])) or "any value"
     return f"{label} or {MISSING}" if condition.trained_missing else label
@@ -65,8 +67,8 @@ def rule_text(conditions: Sequence[Condition], most: int | None = None) -> str:
 def plain_title(variable: Variable) -> str:
     """The short label, or else the column's name as words."""
     if variable.title != variable.name:
-        return isolated(variable.title)
-    words = variable.name.replace("_", " ").strip() or variable.name
+        return isolated(abridged(variable.title))
+    words = abridged(variable.name.replace("_", " ").strip() or variable.name)
     return isolated(capitalised(words) if words.split(" ")[0].islower() and len(words) > 1 else words)
 
 
@@ -75,7 +77,7 @@ def plain_branch(condition: Condition, most: int | None = None) -> str:
     if condition.is_only_missing:
         return NOT_KNOWN.capitalize()
     if condition.variable.scale != "continuous":
-        return _categories(condition, most, NOT_KNOWN)
+        return _categories(condition, most, is_plain=True)
     label = _plain_range(condition)
     return f"{label}, or {NOT_KNOWN}" if condition.trained_missing else label
 
@@ -98,7 +100,7 @@ def stem_notes(variables: Iterable[Variable]) -> list[str]:
         is_statement = variable.ticked is not None and quoted(variable.title) != variable.title
         if variable.question and not is_statement and variable.question not in variable.title:
             items.setdefault(variable.question, []).append(plain_title(variable))
-    return [f"{'; '.join(titles)}: from “{isolated(question)}”" for question, titles in items.items()]
+    return [f"{'; '.join(titles)}: from “{isolated(abridged(question))}”" for question, titles in items.items()]
 
 
 def titled(title: str, answer: str) -> str:
@@ -109,9 +111,25 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def in_quotes(title: str) -> str:
+    return f"“{title}”"
+
+
 def quoted(title: str) -> str:
-    """For use in a sentence, where a label that is itself a sentence needs quotes."""
-    return f"“{title}”" if len(title.split()) > 3 or title.endswith(("?", ".")) else title
+    """In quotes only if the label is itself a sentence."""
+    return in_quotes(title) if len(title.split()) > 3 or title.endswith(("?", ".")) else title
+
+
+def abridged(text: str, most: int = LONGEST_LABEL) -> str:
+    """Past `most` characters, of which a Chinese one counts as two, the start and the end of the text."""
+    if len(text) <= most // 2:
+        return text
+    width = len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in text))
+    if width <= most:
+        return text
+    kept = most * len(text) // width
+    start, end = text[: kept * 2 // 3], text[-(kept // 4) :]
+    return re.sub(r"\s+\S{,15}$", "", start) + " … " + re.sub(r"^\S{,15}\s+", "", end)
 
 
 def isolated(text: str) -> str:
@@ -141,15 +159,16 @@ def _is_ticked(condition: Condition) -> bool | None:
     return condition.trained_values[0] == condition.variable.ticked
 
 
-def _categories(condition: Condition, most: int | None, missing: str) -> str:
-    answers = _answers(condition, most)
+def _categories(condition: Condition, most: int | None, is_plain: bool) -> str:
+    names, missing = category_names(condition), NOT_KNOWN if is_plain else MISSING
+    answers = _answers(condition, list(map(abridged, names)) if is_plain else names, most)
     if condition.trained_missing and len(answers) == 1 and " or " in answers[0]:
         return f"{answers[0]}, or {missing}"
     return joined([*answers, *[missing] * condition.trained_missing], "or")
 
 
-def _answers(condition: Condition, most: int | None) -> list[str]:
-    variable, names = condition.variable, category_names(condition)
+def _answers(condition: Condition, names: list[str], most: int | None) -> list[str]:
+    variable = condition.variable
     if (is_ticked := _is_ticked(condition)) is not None:
         return ["Yes" if is_ticked else "No"]
     if variable.ordered and len(names) > 1:

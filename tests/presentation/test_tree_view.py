@@ -3,6 +3,7 @@
 import pytest
 
 import chaid
+from chaid.presentation.nodes import TreeDescription
 from chaid.presentation.tree_view import SCRIPT, STYLE, tree_markup
 from tests.presentation.browser import is_inside, node, shown
 
@@ -23,7 +24,7 @@ def page(visit, study, tmp_path):
         encoding="utf-8",
     )
     page = visit(tmp_path / "view.html")
-    page.evaluate("markup => tree.update(markup)", tree_markup(study.tree))
+    page.evaluate("markup => tree.update(markup)", tree_markup(TreeDescription(study.tree)))
     return page
 
 
@@ -76,17 +77,17 @@ def test_an_update_keeps_the_zoom_and_follows_the_selected_node(page, study):
     chosen, edited = study.tree.nodes[3].children[0], study.prune(1)
     page.evaluate(f"tree.select({chosen}); tree.zoom(1.5)")
     width = page.locator(node(0)).bounding_box()["width"]
-    page.evaluate("markup => tree.update(markup)", tree_markup(edited.tree))
+    page.evaluate("markup => tree.update(markup)", tree_markup(TreeDescription(edited.tree)))
     renumbered = edited.tree.find(study.tree.ids[chosen]).number
     assert page.evaluate("[tree.selected, heard.at(-1)]") == [renumbered] * 2 and renumbered != chosen
     assert page.locator(node(0)).bounding_box()["width"] == pytest.approx(width)
-    page.evaluate("markup => tree.update(markup)", tree_markup(edited.prune(3).tree))
+    page.evaluate("markup => tree.update(markup)", tree_markup(TreeDescription(edited.prune(3).tree)))
     assert page.evaluate("tree.selected") == 3
 
 
 def test_it_marks_low_bases_weak_splits_edits_and_locks(page, study):
     edited = study.split(0, "female").split(1, "monthly_charges", cuts=[116]).lock(2)
-    page.evaluate("markup => tree.update(markup)", tree_markup(edited.tree))
+    page.evaluate("markup => tree.update(markup)", tree_markup(TreeDescription(edited.tree)))
     assert "Split by hand · Not significant" in page.inner_text(node(0))
     assert "Locked" in page.inner_text(node(2)) and "Low base" not in page.inner_text(node(3))
     assert edited.tree.nodes[4].n < 50 and "Low base" in page.inner_text(node(4))

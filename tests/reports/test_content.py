@@ -13,7 +13,7 @@ from chaid.reports.blocks import Group, Table
 from chaid.reports.change_report import report_of_change
 from chaid.reports.study_report import report_of_study
 from chaid.reports.text import analysis_text, evaluation_text
-from tests.reports.survey import QUESTION, write_survey
+from tests.reports.survey import QUESTION, RATINGS, write_survey
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.integers(4, size=400)
@@ -163,6 +163,49 @@ def test_no_part_of_a_total_is_claimed_where_values_are_negative():
     assert "total" not in findings(report)[0].detail + section(report, "Targeting").title
 
 
+@pytest.mark.parametrize(("level", "has_total"), [(30, False), (0, True)])
+def test_a_part_of_the_total_is_claimed_only_for_amounts_that_vary_widely(level, has_total):
+    study = chaid.Study(pd.DataFrame({"y": level + X * 3 + RANDOM.random(400), "x": X}), "y", folds=3, bootstrap=0)
+    report = report_of_study(study, "page")
+    said = findings(report)[0].detail, section(report, "Targeting").title, section(report, "Gains").blocks[0].note
+    assert {"total y" in text for text in said} == {has_total}
+
+
+def test_every_answer_of_the_target_is_shown_by_segment(survey):
+    path, frame = survey
+    study = chaid.Study(path, "Q1", weight="wt", predictors=["D1", "D2"], folds=0, bootstrap=0)
+    rows, answers = answered(frame, study), section(report_of_study(study, "slides"), "Answers")
+    shares = pd.crosstab(rows.segment, rows.Q1, rows.wt, aggfunc="sum", normalize="index")
+    table = answers.blocks[0]
+    assert [column.heading for column in table.columns[2:-1]] == RATINGS
+    np.testing.assert_allclose([[cell.value for cell in row[2:-1]] for row in table.rows[1:]], shares, atol=1e-12)
+    assert [row[-1] for row in table.rows] == [len(rows), *rows.groupby("segment").size()]
+    leads = shares.idxmax(axis=1).value_counts()
+    assert answers.title.endswith(f"is the most common answer in {leads.max()} of the {len(shares)} segments")
+
+
+def test_a_net_of_bare_numbers_is_headed_by_its_name():
+    tree = chaid.grow(pd.DataFrame({"y": X + 1, "x": X % 2}), "y", net="top2")
+    assert f"Top 2 box {(X > 1).mean():.1%}" in str(tree)
+
+
+def test_a_workbook_s_crosstabs_stop_at_their_limit_and_say_so(churn, monkeypatch):
+    monkeypatch.setattr("chaid.reports.study_report.MOST_CELLS", 40)
+    study = chaid.Study(churn, "churn", max_depth=1, folds=0, bootstrap=0)
+    table = section(report_of_study(study, "workbook"), "Crosstabs").blocks[0]
+    questions = sum(isinstance(row, Group) for row in table.rows)
+    assert 25 < 3 * (len(table.rows) - 2 * questions) <= 40
+    assert f"These are {questions} of the {churn.shape[1] - 1} columns." in table.note
+
+
+def test_a_deck_of_many_segments_charts_the_clearest_changes():
+    frame = pd.DataFrame({"x": np.arange(4000) % 40, "y": np.arange(4000) % 40 + RANDOM.normal(size=4000) / 9})
+    tree = chaid.grow(frame, "y", scales={"x": "nominal"}, max_depth=1)
+    change = chaid.evaluate(tree, frame.assign(y=frame.y + 0.4 * (frame.x == 20)))
+    rows = section(report_of_change(change, "slides"), "Change").blocks[0].table.rows
+    assert len(rows) == 16 and [row[0] for row in rows if row[4].differs] == [20]
+
+
 def test_a_rare_outcome_is_judged_by_lift():
     x = np.arange(20_000) % 4
     frame = pd.DataFrame({"x": x, "y": np.random.default_rng(0).random(20_000) < 0.001 + 0.02 * (x == 0)})
@@ -299,4 +342,4 @@ def test_the_tree_s_title_names_the_column_that_moves_the_focus_most():
     first, second = np.arange(3000) % 2, np.arange(3000) // 2 % 5 == 0
     frame = pd.DataFrame({"first": first, "second": second, "y": np.where(second, "c", np.where(first, "a", "b"))})
     study = chaid.Study(frame, "y", focus="c", folds=0, bootstrap=0, infer=False)
-    assert section(report_of_study(study, "page"), "Tree").title.startswith("Second does most")
+    assert section(report_of_study(study, "page"), "Tree").title.startswith("“Second” does most")

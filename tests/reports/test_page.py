@@ -94,6 +94,38 @@ def test_a_large_tree_opens_on_its_top_levels_and_prints_whole_in_8_points(visit
     assert min(int(font.get("size")) for font in fonts) >= 8 * 3
 
 
+@pytest.mark.parametrize("label", ["{}", "How much do you agree that {} is a reason to stay with us"])
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_on_paper_no_part_of_the_tree_is_cut_and_no_heading_is_stranded(visit, tmp_path, label, paper):
+    churn = chaid.load_example("churn").rename(columns=label.format)
+    study = chaid.Study(churn, label.format("churn"), folds=0, bootstrap=0, max_depth=4)
+    study.save(tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    # Each group that must stay on one page gets a code at its start, and the same at its end.
+    count = page.evaluate(
+        """() => {
+            const groups = [...document.querySelectorAll(".part")].map((part) => [...part.querySelectorAll(".node")]);
+            for (const body of document.querySelectorAll(".answer tbody")) {
+                groups.push([...body.querySelectorAll("th, td")]);
+            }
+            for (const section of document.querySelectorAll("section:not(#tree)")) {
+                groups.push([section.querySelector("h2"), section.querySelector("tbody td, .profile, .chart")]);
+            }
+            groups.push([document.querySelector("#tree h2"), document.querySelector(".part .node")]);
+            groups.forEach((group, at) => [group[0], group.at(-1)].forEach((end) => {
+                end.insertAdjacentHTML("afterbegin", `<tt style="position: absolute; font-size: 4px">@${at}@</tt>`);
+            }));
+            return groups.length;
+        }"""
+    )
+    page.pdf(path=tmp_path / "report.pdf", format=paper)
+    pdftotext = shutil.which("pdftotext") or pytest.skip("pdftotext is not installed")
+    done = subprocess.run([pdftotext, "-raw", tmp_path / "report.pdf", "-"], capture_output=True, check=True)
+    pages = done.stdout.decode().split("\f")
+    assert page.locator(".part").count() > 1
+    assert [at for at in range(count) if sum(f"@{at}@" in text for text in pages) != 1] == []
+
+
 def test_right_to_left_names_do_not_scramble_a_rule(visit, tmp_path):
     age = np.arange(900) % 90
     chaid.Study(pd.DataFrame({"גיל": age, "y": age // 30 == 1}), "y", folds=0, bootstrap=0).save(tmp_path / "r.html")

@@ -2,6 +2,7 @@ import io
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -12,10 +13,12 @@ import pytest
 from pptx import Presentation
 
 import chaid
+from chaid.presentation.diagram.lettering import text_width
 from chaid.presentation.formats import COUNT
 from chaid.reports.blocks import Column, Table
 from chaid.reports.slides.deck import Deck
 from chaid.reports.slides.tables import add_tables
+from chaid.reports.workbook.cells import height_for
 from tests.reports.office import converted
 
 # The warning is openpyxl's, on the data bars.
@@ -167,6 +170,54 @@ def test_every_kind_of_study_stays_on_its_slides_in_legible_type(churn, tmp_path
         assert len(sheet_records(book["Segments"])) == len(study.names)
     else:
         assert book["Findings"]["A1"].value.startswith("No segments were found")
+
+
+def with_long_labels(words, length):
+    def label(number):
+        return f"{number} {(words * length)[:length]} {number}"
+
+    random = np.random.default_rng(0)
+    codes = random.integers(3, size=(4, 1500))
+    codes[2, :900], codes[3] = codes[0, :900], random.random(1500) < 0.1 + 0.2 * codes[0] + 0.3 * (codes[1] == 1)
+    frame = pd.DataFrame({label(at): [label(f"{'abc'[code]}{at}") for code in own] for at, own in enumerate(codes)})
+    return chaid.Study(frame, label(3), predictors=list(frame)[:3], folds=2, bootstrap=2)
+
+
+@pytest.mark.parametrize("length", [90, 2000])
+@pytest.mark.parametrize("words", ["how well the bank serves you ", "您对本银行的服务是否满意", "ความพึงพอใจต่อธนาคาร"])
+def test_long_labels_stay_in_their_boxes_and_the_rules_have_them_whole(tmp_path, words, length):
+    study = with_long_labels(words, length)
+    study.save(tmp_path / "study.pptx")
+    file = Presentation(tmp_path / "study.pptx")
+    for shape in (shape for slide in file.slides for shape in slide.shapes):
+        assert shape.top >= 0 and shape.top + shape.height <= file.slide_height
+        if shape.has_text_frame and (runs := [run for own in shape.text_frame.paragraphs for run in own.runs]):
+            # Even set solid, with no ragged edge, text needs this area.
+            area = sum(text_width(run.text, run.font.size.pt) * run.font.size.pt * 1.2 for run in runs)
+            assert area <= shape.width.pt * shape.height.pt, shape.name
+    said = "".join(slide.notes_slide.notes_text_frame.text for slide in file.slides if slide.has_notes_slide)
+    said += "".join(text for slide in file.slides for text in slide.element.xpath(".//a:t/text()"))
+    assert all(rule in said for rule in study.segments().rule)
+    assert len(set(study.names.values())) == len(study.names) > 3
+
+
+def test_a_row_of_chinese_is_as_high_as_one_of_twice_as_many_letters():
+    assert height_for("满意" * 30, 40) == height_for("good" * 30, 40) > height_for("go" * 30, 40)
+
+
+def test_threads_write_the_reports_that_one_alone_does(churn, tmp_path):
+    study = chaid.Study(churn[:1000], "churn", folds=2, bootstrap=2)
+    paths = [tmp_path / f"{at}.{suffix}" for at in range(3) for suffix in ("html", "pptx", "xlsx")]
+    with ThreadPoolExecutor(len(paths)) as pool:
+        list(pool.map(study.save, paths))
+    for path in paths[-3:]:
+        study.save(path)
+
+    def undated(path):
+        own = parts(path) if path.suffix != ".html" else {"page": path.read_bytes()}
+        return {name: part for name, part in own.items() if not name.endswith(("core.xml", ".xlsx"))}
+
+    assert all(undated(path) == undated(path.with_stem("2")) for path in paths[:-3])
 
 
 @pytest.mark.parametrize("kind", ["presentation", "template", "blank layouts only"])

@@ -46,6 +46,16 @@ def wrapped(text: str, width: float, size: float, bold: bool = False, most: int 
     return [*lines[: most - 1], last.rstrip(" ,") + "…"]
 
 
+def allowance(bold: bool) -> float:
+    """Text is measured as Arial, and a template's font, or one that stands in for Arial, may be wider."""
+    return 1.22 if bold else 1.15
+
+
+def foreseen_lines(text: str, width: float, size: float, bold: bool = False, most: int | None = None) -> list[str]:
+    """The lines to leave room for, where PowerPoint or a browser does the wrapping."""
+    return wrapped(text, width / allowance(bold), size, bold, most)
+
+
 def _pieces(text: str, ems: float, level: int = 0) -> Iterator[str]:
     for piece in filter(None, _BREAKS[level].findall(text)):
         if level + 1 < len(_BREAKS) and text_width(piece.rstrip(), 1) > ems:

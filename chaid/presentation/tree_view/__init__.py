@@ -3,17 +3,16 @@
 The markup is nested lists, which the browser lays out, folds and prints, and which read with no script at all.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
 from chaid.errors import counted
-from chaid.presentation.formats import TENTHS
+from chaid.presentation.formats import P_VALUE, TENTHS
 from chaid.presentation.nodes import BY_HAND, WARNINGS, NodeDescription, TreeDescription
 from chaid.tree.conditions import branch_conditions
 from chaid.tree.nodes import Split
-from chaid.tree.tree import BaseTree
-from chaid.tree.wording import isolated, p_text, plain_branch, plain_title
+from chaid.tree.wording import isolated, plain_branch, plain_title
 
 STYLE, SCRIPT = Path(__file__).with_name("tree.css"), Path(__file__).with_name("tree.js")
 MOST_ON_CARD = 6  # categories; the details have them all
@@ -22,15 +21,13 @@ MOST_CLASSES, MOST_CANDIDATES, MOST_GROUPS, MOST_CATEGORIES = 20, 8, 6, 20
 
 
 def tree_markup(
-    tree: BaseTree | TreeDescription, shown: Collection[int] | None = None, pointers: Mapping[int, str] | None = None
+    about: TreeDescription, part: Mapping[int, Sequence[int]] | None = None, pointers: Mapping[int, str] | None = None
 ) -> str:
-    """The whole tree, or the connected part that is `shown`. `pointers` say where a node's children are instead."""
-    about = tree if isinstance(tree, TreeDescription) else TreeDescription(tree)
-    shown = range(len(about.nodes)) if shown is None else shown
-    children = {at: [child for child in about.tree.nodes[at].children if child in shown] for at in shown}
+    """The whole tree, or a `part` that gives its nodes' children. `pointers` say where the other children are."""
+    children = part or {node.number: node.children for node in about.tree.nodes}
     centred = " centred" if sum(not own for own in children.values()) <= MOST_CENTRED else ""
     parts = [f'<ul class="branches{centred}" role="tree" aria-label="The tree">']
-    waiting: list[int | str] = ["</ul>", min(shown)]
+    waiting: list[int | str] = ["</ul>", min(children)]
     while waiting:
         if isinstance(at := waiting.pop(), str):
             parts.append(at)
@@ -74,10 +71,9 @@ def _mark(mark: str) -> str:
     return f'<span class="caution">{mark}</span>' if mark in WARNINGS else mark
 
 
-def details_markup(tree: BaseTree | TreeDescription, number: int) -> str:
+def details_markup(node: NodeDescription) -> str:
     """All about one node, for an element of the class `chaid-details`. The statistics are folded away."""
-    about = tree if isinstance(tree, TreeDescription) else TreeDescription(tree)
-    return "".join(_details(about.nodes[about.tree.node(number).number]))
+    return "".join(_details(node))
 
 
 def _details(node: NodeDescription) -> Iterator[str]:
@@ -128,7 +124,7 @@ def _candidates(described: NodeDescription) -> str:
     for split in filter(None, map(node.candidates.split, best)):
         is_chosen = node.split and (node.split.variable, node.split.branches) == (split.variable, split.branches)
         title = plain_title(split.variable) + (" (chosen)" if is_chosen else "")
-        p = p_text(split.log_p).removeprefix("p ").removeprefix("= ")
+        p = P_VALUE.text(split.p_value)
         rows.append(
             ('<tr class="chosen">' if is_chosen else "<tr>")
             + f"<td>{escape(title)}<small>{escape(_groups(split))}</small></td>"

@@ -48,6 +48,7 @@ def table_rows(table: Table, bars: Sequence[str] = (), nodes: Sequence[int] = ()
         if isinstance(row, Group):
             wording = row.wording and f"<small>{escape(row.wording)}</small>"
             heading = f"<span>{escape(row.title)}{wording}</span>"
+            rows += ["</tbody><tbody>"] if at else []  # so that a question stays on one printed page
             rows.append(f'<tr class="group"><th colspan="{len(table.columns)}">{heading}</th></tr>')
             continue
         cells = [_cell(column, value) for column, value in zip(table.columns, row, strict=True)]

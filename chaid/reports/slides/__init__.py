@@ -9,12 +9,15 @@ from chaid.reports.slides.deck import Deck
 from chaid.reports.slides.profiles import add_answer, add_profiles
 from chaid.reports.slides.tables import add_tables
 from chaid.reports.slides.tree_slides import add_tree_slides
+from chaid.tree.wording import abridged
+
+LONGEST_DEFINITION = 400  # characters. The appendix has the whole
 
 
 def write_slides(report: Report, path: str | os.PathLike[str], template: str | os.PathLike[str] | None = None) -> None:
     """`template` is a .pptx or .potx file whose size, fonts, colours and backgrounds the slides take."""
-    lines = [f"{name}: {text}" for name, text in report.definitions]
-    briefly = [f"{report.definitions[0][0]}: {report.about.outcome.title}", *lines[1:]]
+    lines = [f"{name}: {abridged(text, LONGEST_DEFINITION)}" for name, text in report.definitions]
+    briefly = [f"{report.definitions[0][0]}: {report.about.outcome.title}", *map(abridged, lines[1:])]
     deck = Deck(template, ["  ·  ".join(own) for own in (lines, briefly)])
     deck.add_cover(report.title, lines)
     for section in report.sections:

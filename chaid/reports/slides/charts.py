@@ -15,8 +15,8 @@ from pptx.util import Pt
 from chaid.presentation.diagram.lettering import printable
 from chaid.reports.blocks import Bars, Chart, Table
 from chaid.reports.slides import shapes
-from chaid.reports.slides.deck import SMALLEST, Deck
-from chaid.reports.slides.shapes import Box, Paragraph, Run, Slide
+from chaid.reports.slides.deck import Deck
+from chaid.reports.slides.shapes import SMALLEST, Box, Paragraph, Run, Slide, height_of
 from chaid.reports.slides.tables import SIZES, Layout, Piece, caption_height, draw
 
 BAR_PART, TALLEST_ROW = 0.22, 60  # the bars' part of the width, and a row's height in points
@@ -37,10 +37,11 @@ WHOLE_FRAME = (
 def add_bars(deck: Deck, title: str, bars: Bars, intro: str) -> None:
     """A table with a chart in a gap after the names, on one scale over as many slides as they take."""
     table = replace(bars.table, note=f"{intro} {bars.table.note}".strip())
+    bars = replace(bars, intervals=())  # the table has them, and the chart need leave them no room
     for size in SIZES:
-        layout = Layout(deck, table, size, deck.body.width * (1 - BAR_PART), padding=2)
+        layout = Layout(table, size, deck.body.width * (1 - BAR_PART), padding=2)
         header, rows, caption = layout.header(), list(layout.rows()), layout.caption(has_title=False)
-        room = deck.body.height - caption_height(deck, caption, deck.body.width) - header.height
+        room = deck.body.height - caption_height(caption, deck.body.width) - header.height
         if (tallest := max(row.height for row in rows)) * len(rows) <= room and not layout.is_too_wide:
             break
     each = math.ceil(len(rows) / math.ceil(len(rows) / max(room // tallest, 1)))
@@ -97,22 +98,22 @@ def add_charts(deck: Deck, title: str, blocks: Sequence[Chart | Table], intro: s
     slide, area = deck.add_slide(title), deck.body
     if intro:
         opening = [shapes.line(intro, 12, colour=shapes.MUTED)]
-        slide.add(area._replace(height=(height := deck.height(opening, area.width))), opening)
+        slide.add(area._replace(height=(height := height_of(opening, area.width))), opening)
         area = area.cut(top=height + 8)
     for block, box in zip(blocks, area.columns(len(blocks), 24), strict=True):
         heading = [shapes.line(block.title, 14, bold=True)]
-        slide.add(box._replace(height=(height := deck.height(heading, box.width) + 4)), heading, "Heading")
+        slide.add(box._replace(height=(height := height_of(heading, box.width) + 4)), heading, "Heading")
         if isinstance(block, Chart):
             _add_lines(slide, block, box.cut(top=height))
         else:
-            _add_small_table(deck, slide, block, box.cut(top=height))
+            _add_small_table(slide, block, box.cut(top=height))
 
 
-def _add_small_table(deck: Deck, slide: Slide, table: Table, box: Box) -> None:
+def _add_small_table(slide: Slide, table: Table, box: Box) -> None:
     for size in SIZES:
-        layout = Layout(deck, table, size, box.width)
+        layout = Layout(table, size, box.width)
         caption, rows = layout.caption(has_title=False), [layout.header(), *layout.rows()]
-        height = caption_height(deck, caption, box.width) + sum(row.height for row in rows)
+        height = caption_height(caption, box.width) + sum(row.height for row in rows)
         if height <= box.height and not layout.is_too_wide:
             break
     draw(slide, Piece(layout, caption, box.top, rows), box.left)

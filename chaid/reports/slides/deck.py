@@ -1,7 +1,7 @@
 """A presentation in chaid's look or the user's, and the means to put text on it. Lengths are in points."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from datetime import UTC, datetime
 from typing import Any
@@ -11,19 +11,13 @@ from pptx.enum.shapes import PP_PLACEHOLDER as ROLE
 from pptx.util import Pt
 
 from chaid.io.atomic import whole_file
-from chaid.presentation.diagram.lettering import printable, wrapped
-from chaid.reports.slides.shapes import LEADING, MUTED, Box, Paragraph, Slide, line
+from chaid.presentation.diagram.lettering import foreseen_lines, printable
+from chaid.reports.slides.shapes import MUTED, SMALLEST, Box, Slide, clipped, fitted, height_of, line
 from chaid.reports.slides.templates import box_of, from_template, own_look, placeholder
 
-SMALLEST = 10  # no text is smaller
 TITLE_SIZES, COVER_SIZES = (22, 20, 18, 16, 14, 12), (36, 30, 24, 20, 16)
 FURNITURE = (ROLE.DATE, ROLE.FOOTER, ROLE.SLIDE_NUMBER)
 MOST_FOOTER_LINES = 3
-
-
-def allowance(bold: bool) -> float:
-    """Text is measured as Arial, and a template's font, or one that stands in for Arial, may be wider."""
-    return 1.22 if bold else 1.15
 
 
 class Deck:
@@ -43,9 +37,9 @@ class Deck:
         fixed = [*self.layout.shapes, *self.layout.slide_master.shapes]
         tops = [box.top for box in map(box_of, fixed) if box and box.top > height * 0.8]
         self.body = Box(left, top, width - 2 * left, min([height - 18, *tops]) - top - 2)
-        short = (text for text in footers if len(self.lines(text, self.body.width, SMALLEST)) <= MOST_FOOTER_LINES)
+        short = (text for text in footers if len(foreseen_lines(text, self.body.width, SMALLEST)) <= MOST_FOOTER_LINES)
         self.footer = [line(next(short, footers[-1]), SMALLEST, colour=MUTED)] if footers else []
-        self.footer_box = self.body.cut(top=self.body.height - self.height(self.footer, self.body.width))
+        self.footer_box = self.body.cut(top=self.body.height - height_of(self.footer, self.body.width))
         self.body = self.body.cut(bottom=self.footer_box.height + 6)
         self._number = placeholder(self.layout, ROLE.SLIDE_NUMBER)
 
@@ -63,7 +57,7 @@ class Deck:
         slide = self._add(self.cover_layout, title, COVER_SIZES, keep=ROLE.SUBTITLE)
         holder = placeholder(slide.raw, ROLE.SUBTITLE)
         box = box_of(holder) or self.body.cut(top=self.body.height * 0.55)
-        paragraphs = self.fitted(lambda size: [line(text, size, before=4) for text in lines], box.cut(0, 8, 0, 16), 16)
+        paragraphs = fitted(lambda size: [line(text, size, before=4) for text in lines], box.cut(0, 8, 0, 16), 16)
         if holder is None:
             slide.add(box, paragraphs)
         else:
@@ -78,32 +72,18 @@ class Deck:
         with whole_file(path) as draft:
             self.file.save(os.fspath(draft))
 
-    def lines(self, text: str, width: float, size: float, bold: bool = False, most: int | None = None) -> list[str]:
-        return wrapped(text, width / allowance(bold), size, bold, most)
-
-    def height(self, paragraphs: Iterable[Paragraph], width: float) -> float:
-        """PowerPoint does the wrapping, so that the text is easy to edit, and this foresees it."""
-        total = 0.0
-        for own in paragraphs:
-            text, size = "".join(run.text for run in own.runs), own.size
-            total += own.before + len(self.lines(text, width - own.indent, size, own.runs[-1].bold)) * size * LEADING
-        return total
-
-    def fitted(self, write: Callable[[int], list[Paragraph]], box: Box, largest: int) -> list[Paragraph]:
-        """The text in the largest size that fits, or else in the smallest."""
-        drafts = map(write, range(largest, SMALLEST, -1))
-        return next((draft for draft in drafts if self.height(draft, box.width) <= box.height), None) or write(SMALLEST)
-
     def _add(self, layout: Any, title: str, sizes: tuple[int, ...], keep: Any = None) -> Slide:
         self.slides.append(slide := Slide(self.file.slides.add_slide(layout)))
         holder = slide.raw.shapes.title
         box = (box_of(holder) if layout is not self.layout else None) or self.title_box
-        fitting = (size for size in sizes if self.height([line(title, size, True)], box.width - 16) <= box.height - 4)
+        room = box.cut(2, 2, 8, 8)
+        fitting = (size for size in sizes if height_of([line(title, size, True)], room.width) <= room.height)
         size = next(fitting, sizes[-1])
         if holder is None:
             slide.add(box, [line(title, size, True)], "Title")
         else:
-            self._fill(holder, [title], size, self.has_own_look and layout is not self.layout)
+            slide.notes += [title] * ((shown := clipped([line(title, size, True)], room)[0].text) != title)
+            self._fill(holder, [shown], size, self.has_own_look and layout is not self.layout)
         for other in list(slide.raw.placeholders):
             if other != holder and other.placeholder_format.type != keep:
                 other.element.getparent().remove(other.element)

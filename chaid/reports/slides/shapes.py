@@ -4,7 +4,7 @@ python-pptx searches a slide for a free id at every shape, and builds each eleme
 instead written as text and parsed once, which is many times faster.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from itertools import count
 from typing import Any, NamedTuple
@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 
-from chaid.presentation.diagram.lettering import printable
+from chaid.presentation.diagram.lettering import foreseen_lines, printable
 
 EMU = 12_700  # in a point
+SMALLEST = 10  # no text is smaller
 LEADING = 1.2  # a line's height, in font sizes
 FIRST_ID = 100  # those below are left to python-pptx, for placeholders and charts
 
@@ -75,15 +76,23 @@ class Paragraph(NamedTuple):
     before: float = 0  # the space above it
     align: str = "l"
     indent: float = 0  # of a bulleted item
+    margin: float = 0
 
     @property
     def size(self) -> float:
         return max(run.size for run in self.runs)
 
     @property
+    def text(self) -> str:
+        return "".join(run.text for run in self.runs)
+
+    def lines(self, width: float, most: int | None = None) -> list[str]:
+        return foreseen_lines(self.text, width - self.indent, self.size, self.runs[-1].bold, most)
+
+    @property
     def xml(self) -> str:
         bullet = '<a:buFont typeface="Arial"/><a:buChar char="•"/>' if self.indent else ""
-        hanging = f'marL="{round(self.indent * EMU)}" indent="{-round(self.indent * EMU)}"'
+        hanging = f'marL="{round((self.indent + self.margin) * EMU)}" indent="{-round(self.indent * EMU)}"'
         # An exact spacing is the same in any font.
         return (
             f'<a:p><a:pPr {hanging} algn="{self.align}">'
@@ -97,6 +106,28 @@ def line(text: str, size: float, bold: bool = False, colour: str = INK, before: 
     return Paragraph([Run(text, size, bold, colour)], before)
 
 
+def height_of(paragraphs: Iterable[Paragraph], width: float) -> float:
+    """PowerPoint does the wrapping, so that the text is easy to edit, and this foresees it."""
+    return sum(own.before + len(own.lines(width)) * own.size * LEADING for own in paragraphs)
+
+
+def fitted(write: Callable[[int], list[Paragraph]], box: Box, largest: int) -> list[Paragraph]:
+    """The text in the largest size that fits, or else in the smallest."""
+    drafts = map(write, range(largest, SMALLEST, -1))
+    return next((draft for draft in drafts if height_of(draft, box.width) <= box.height), None) or write(SMALLEST)
+
+
+def clipped(paragraphs: Sequence[Paragraph], box: Box) -> Sequence[Paragraph]:
+    """As much of the text as fits, and at least a line. What is cut ends in an ellipsis."""
+    room = box.height + 1
+    for at, own in enumerate(paragraphs):
+        if (height := height_of([own], box.width)) > room:
+            lines = own.lines(box.width, max(int((room - own.before) / (own.size * LEADING)), 1))
+            return [*paragraphs[:at], own._replace(runs=[own.runs[-1]._replace(text=" ".join(lines))])]
+        room -= height
+    return paragraphs
+
+
 def _run(run: Run) -> str:
     look = f'<a:rPr lang="en-US" sz="{round(run.size * 100)}" b="{int(run.bold)}">{run.colour}</a:rPr>'
     lines = escape(printable(run.text), quote=False).split("\n")
@@ -108,6 +139,7 @@ class Slide:
 
     def __init__(self, raw: Any) -> None:
         self.raw, self.parts, self._ids = raw, list[str](), count(FIRST_ID)
+        self.notes: list[str] = []  # the whole of any text that it has no room for
 
     def identity(self, name: str) -> tuple[int, str]:
         number = next(self._ids)
@@ -138,6 +170,12 @@ class Slide:
             f"{text and body}</p:sp>"
         )
         return number
+
+    def add_text(self, box: Box, paragraphs: Sequence[Paragraph], name: str, margin: float = 0, **look: Any) -> None:
+        """Text that may be too long for its box even in the smallest type."""
+        shown = clipped(paragraphs, box.cut(margin, 0, margin, margin))
+        self.notes += [own.text for own in paragraphs] if shown != paragraphs else []
+        self.add(box, shown, name, margins=(margin, margin * (look.get("anchor", "t") == "t"), margin), **look)
 
     def add_disc(self, left: float, top: float, number: int, size: float) -> float:
         """A segment's number. Gives the disc's width."""
@@ -178,11 +216,9 @@ class Slide:
             f'<a:ln w="{EMU}">{MUTED}{dash}</a:ln></p:spPr></p:cxnSp>'
         )
 
-    def add_notes(self, texts: Sequence[str]) -> None:
-        if texts:
-            self.raw.notes_slide.notes_text_frame.text = printable("\n".join(texts))
-
     def finish(self) -> None:
+        if self.notes:
+            self.raw.notes_slide.notes_text_frame.text = printable("\n".join(self.notes))
         self.raw.shapes._spTree.extend(parse_xml(f"<p:spTree {nsdecls('a', 'p')}>{''.join(self.parts)}</p:spTree>"))
 
 

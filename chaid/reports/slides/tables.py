@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from chaid.presentation.diagram.lettering import text_width
+from chaid.presentation.diagram.lettering import allowance, foreseen_lines, text_width
 from chaid.presentation.formats import TEXT
 from chaid.reports.blocks import Figure, Group, Row, Table
 from chaid.reports.slides import shapes
-from chaid.reports.slides.deck import SMALLEST, Deck, allowance
-from chaid.reports.slides.shapes import EMU, INK, MUTED, NONE, Box, Paragraph, Run, Slide
+from chaid.reports.slides.deck import Deck
+from chaid.reports.slides.shapes import EMU, INK, MUTED, NONE, SMALLEST, Box, Paragraph, Run, Slide, height_of
 
 SIZES = (13, 12, 11, SMALLEST)
-SIDE, BETWEEN = 5, 18  # a cell's margin, and the space between tables
+SIDE, INSET, BETWEEN = 5, 10, 18  # a cell's margin, a further one, and the space between tables
 WIDEST_WORD, NARROWEST_TEXT = 110, 150
 MOST_STRETCH = 2  # a narrow table does not fill the slide, or its figures would lie far apart
-MOST_LINES = 16  # in a cell, so that a row fits on a slide. The slide's notes have the rest
+TALLEST_CELL, TALLEST_HEADER = 200, 130  # so that a row fits on a slide. The slide's notes have the rest
 NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # Office's "No Style, No Grid"
 FILLS = {1: shapes.SHADE, -1: shapes.WARM, 0: NONE}
 
@@ -29,8 +29,8 @@ class DrawnRow(NamedTuple):
 class Layout:
     """A table's widths and rows, in one size of type."""
 
-    def __init__(self, deck: Deck, table: Table, size: int, width: float, padding: float | None = None) -> None:
-        self.deck, self.table, self.size, self.width = deck, table, size, width
+    def __init__(self, table: Table, size: int, width: float, padding: float | None = None) -> None:
+        self.table, self.size, self.width = table, size, width
         self.padding = size - 7.5 if padding is None else padding
         self._texts = [
             [column.text(cell) for column, cell in zip(table.columns, row, strict=True)]
@@ -63,7 +63,8 @@ class Layout:
         least, wanted = [], []
         for at, column in enumerate(self.table.columns):
             cells = widest(["", *(line for row in self._texts for line in row[at].split("\n"))], column.key == "name")
-            words = min(widest(["", *column.heading.split()], True), WIDEST_WORD)
+            cells += self._inset(at)
+            words = min(widest(["", *column.heading.split()], True), WIDEST_WORD) + self._inset(at)
             least.append(max(words, min(cells, NARROWEST_TEXT) if column.format == TEXT else cells))
             heading = min(widest([column.heading], True) * 0.6, NARROWEST_TEXT)
             heading = self.width / len(self.table.columns) if self._is_crosstab and at > 1 else heading
@@ -76,18 +77,25 @@ class Layout:
 
     def _row(self, texts: list[str], row: Row | None) -> DrawnRow:
         cells, cut, most = [], [], 1
+        limit = int((TALLEST_HEADER if row is None else TALLEST_CELL) / (self.size * shapes.LEADING))
         for at, (column, text, width) in enumerate(zip(self.table.columns, texts, self.widths, strict=True)):
             bold = row is None or column.key in ("rank", "name")
-            lines = self.deck.lines(text, width - 2 * SIDE, self.size, bold)
-            if len(lines) > MOST_LINES:
+            inset = self._inset(at)
+            lines = foreseen_lines(text, width - 2 * SIDE - inset, self.size, bold)
+            if len(lines) > limit:
                 cut.append(text)
-                lines = [*lines[: MOST_LINES - 1], "… (the notes have the rest)"]
+                lines = [*lines[: limit - 1], "… (see notes)"]
                 text = " ".join(lines)
             most, value = max(most, len(lines)), row and row[at]
             run = Run(text, self.size, bold, MUTED if row is None or texts[0] == "Base (n)" else INK)
             align = "l" if column.format == TEXT or column.key == "rank" else "ctr" if self._is_crosstab else "r"
-            cells.append((Paragraph([run], align=align), FILLS[value.differs] if isinstance(value, Figure) else NONE))
+            fill = FILLS[value.differs] if isinstance(value, Figure) else NONE
+            cells.append((Paragraph([run], align=align, margin=inset), fill))
         return DrawnRow(cells, most * self.size * shapes.LEADING + 2 * self.padding, cut)
+
+    def _inset(self, at: int) -> float:
+        """Text keeps its distance from a figure on its left."""
+        return INSET * (at > 1 and self.table.columns[at].format == TEXT != self.table.columns[at - 1].format)
 
     @property
     def _is_crosstab(self) -> bool:
@@ -95,9 +103,7 @@ class Layout:
 
     def _group(self, group: Group) -> DrawnRow:
         text = Paragraph([Run(group.title, self.size, True), Run(f"   {group.wording}", SMALLEST, colour=MUTED)])
-        return DrawnRow(
-            [(text, NONE)], self.deck.height([text], self.width - 2 * SIDE) + 2 * self.padding + 4, (), True
-        )
+        return DrawnRow([(text, NONE)], height_of([text], self.width - 2 * SIDE) + 2 * self.padding + 4, (), True)
 
 
 class Piece(NamedTuple):
@@ -112,11 +118,12 @@ class Piece(NamedTuple):
 def add_tables(deck: Deck, title: str, tables: Sequence[Table], intro: str = "") -> None:
     """In the largest type that keeps them on one slide, or else in the smallest."""
     opening = [shapes.line(intro, SMALLEST + 1, colour=MUTED)] if intro else []
-    start = deck.height(opening, deck.body.width) + 6 * bool(intro)
+    start = height_of(opening, deck.body.width) + 6 * bool(intro)
     is_short = sum(len(table.rows) for table in tables) * SMALLEST * shapes.LEADING < deck.body.height
     for size in SIZES if is_short else SIZES[-1:]:
         layouts = [layout for table in tables for layout in _narrow_enough(deck, table, size)]
-        if len(slides := _pieces(deck, layouts, start)) == 1 and len(layouts) == len(tables):
+        slides = _pieces(deck, layouts, start)
+        if len(slides) == 1 and len(layouts) == len(tables) and not any(r.cut for own in slides[0] for r in own.rows):
             break
     for number, pieces in enumerate(slides):
         slide = deck.add_slide(f"{title} (continued)" if number else title)
@@ -124,13 +131,12 @@ def add_tables(deck: Deck, title: str, tables: Sequence[Table], intro: str = "")
             slide.add(deck.body._replace(height=start), opening)
         for piece in pieces:
             draw(slide, piece, deck.body.left)
-        slide.add_notes([text for piece in pieces for row in piece.rows for text in row.cut])
 
 
 def _narrow_enough(deck: Deck, table: Table, size: int) -> list[Layout]:
     for count in range(1, max(len(table.columns) - table.keys, 1) + 1):
         parts = table.in_parts(-(-max(len(table.columns) - table.keys, 1) // count))
-        layouts = [Layout(deck, part, size, deck.body.width) for part in parts]
+        layouts = [Layout(part, size, deck.body.width) for part in parts]
         if not any(layout.is_too_wide for layout in layouts):
             break
     return layouts
@@ -141,7 +147,7 @@ def _pieces(deck: Deck, layouts: Sequence[Layout], start: float) -> list[list[Pi
     top = deck.body.top + start
     for layout in layouts:
         header, caption, is_open = layout.header(), layout.caption(len(layouts) > 1), False
-        opening = caption_height(deck, caption, layout.width) + header.height
+        opening = caption_height(caption, layout.width) + header.height
         for rows in _kept_together(list(layout.rows()), deck.body.height - opening):
             height = sum(row.height for row in rows)
             if slides[-1] and top + height + opening * (not is_open) > deck.body.bottom:
@@ -166,7 +172,8 @@ def _kept_together(rows: list[DrawnRow], room: float) -> Iterator[list[DrawnRow]
         if sum(row.height for row in own) <= room:
             yield own
         else:
-            yield from (own[:2], *([row] for row in own[2:]))
+            first = 1 + own[0].is_group
+            yield from (own[:first], *([row] for row in own[first:]))
 
 
 def _even_out(full: list[DrawnRow], last: list[DrawnRow]) -> None:
@@ -175,13 +182,14 @@ def _even_out(full: list[DrawnRow], last: list[DrawnRow]) -> None:
         last.insert(1, full.pop())
 
 
-def caption_height(deck: Deck, caption: list[Paragraph], width: float) -> float:
-    return deck.height(caption, width) + 4 if caption else 0
+def caption_height(caption: list[Paragraph], width: float) -> float:
+    return height_of(caption, width) + 4 if caption else 0
 
 
 def draw(slide: Slide, piece: Piece, left: float) -> None:
     layout = piece.layout
-    above = caption_height(layout.deck, piece.caption, layout.width)
+    slide.notes += [text for row in piece.rows for text in row.cut]
+    above = caption_height(piece.caption, layout.width)
     if piece.caption:
         slide.add(Box(left, piece.top, layout.width, above), piece.caption, "Caption")
     box = Box(left, piece.top + above, sum(layout.widths), sum(row.height for row in piece.rows))

@@ -1,15 +1,27 @@
-"""Decide what each node says on a slide, where it goes, and where the tree goes on to another slide."""
+"""Decide what each node says on a slide, and where it goes."""
 
-from collections import Counter, deque
-from dataclasses import dataclass, field
+from collections import Counter
 from typing import NamedTuple
 
 from chaid.presentation.diagram.layout import centres
-from chaid.presentation.diagram.lettering import text_width
+from chaid.presentation.diagram.lettering import allowance, foreseen_lines, text_width
 from chaid.presentation.nodes import WARNINGS, NodeDescription, TreeDescription
-from chaid.reports.slides.deck import SMALLEST, Deck, allowance
-from chaid.reports.slides.shapes import ACCENT, CAUTION, INK, LEADING, MUTED, Box, Paragraph, Run, disc_width, line
-from chaid.tree.wording import isolated
+from chaid.reports.slides.shapes import (
+    ACCENT,
+    CAUTION,
+    INK,
+    LEADING,
+    MUTED,
+    SMALLEST,
+    Box,
+    Paragraph,
+    Run,
+    disc_width,
+    height_of,
+    line,
+)
+from chaid.reports.tree_parts import Part, tree_parts
+from chaid.tree.wording import abridged, isolated, quoted
 
 SIDE = 5  # a card's margin
 GAPS, LEVEL_GAP = (20, 14, 10, 7, 5, 4, 3, 2.5, 2), 18
@@ -41,48 +53,36 @@ class Face(NamedTuple):
     is_whole: bool  # whether it names all its categories
 
 
-@dataclass
-class Page:
-    children: dict[int, list[int]]  # every node on it, parents first
-    style: Style = STYLES[-1]
-    boxes: dict[int, Box] = field(default_factory=dict)
-
-    @property
-    def root(self) -> int:
-        return next(iter(self.children))
+class Page(NamedTuple):
+    part: Part
+    style: Style
+    boxes: dict[int, Box]
 
 
 class Planner:
-    def __init__(self, deck: Deck, about: TreeDescription, area: Box) -> None:
-        self.deck, self.about, self.tree, self.area = deck, about, about.tree, area
+    def __init__(self, about: TreeDescription, area: Box) -> None:
+        self.about, self.tree, self.area = about, about.tree, area
         self._heights: dict[tuple[int, float, Style, bool], float] = {}
 
     def pages(self) -> list[Page]:
         """As few pages as the tightest style allows, each in the best style that fits."""
-        pages: list[Page] = []
-        waiting = [0]
-        while waiting:
-            own = self._pages_from(waiting.pop())
-            pages += own
-            ends = [number for page in own for number, children in page.children.items() if not children]
-            waiting += sorted((number for number in ends if self.tree.nodes[number].split), key=self.tree.path)[::-1]
-        for page in pages:
-            page.style = next((style for style in STYLES if self._boxes(page.children, style)), STYLES[-1])
-            page.boxes = self._boxes(page.children, page.style, final=True)
+        pages = []
+        for part in tree_parts(self.tree, lambda part: self._boxes(part, STYLES[-1])):
+            style = next((style for style in STYLES if self._boxes(part, style)), STYLES[-1])
+            pages.append(Page(part, style, self._boxes(part, style, final=True)))
         return pages
 
     def face(self, node: NodeDescription, width: float, style: Style, pointer: str = "") -> Face:
         """`pointer` says where the node's children are, if not on its page."""
         size, small, room = style.size, max(style.size - 2, SMALLEST), width - SIDE - right_margin(node)
-        branch, is_whole = node.branch_within(lambda text: len(self.deck.lines(text, room, size, True)) <= 3)
+        branch, is_whole = node.branch_within(lambda text: len(foreseen_lines(text, room, size, True)) <= 3)
         heading = Run(branch + "*" * (not is_whole), size, True)
         figure = Run(node.figure, size + 3 * style.roomy, True, ACCENT if node.is_above else INK)
         base, gap = Run(f"{node.cases} · {node.share}", small, colour=MUTED), Run("  ", small)
         above = [line(node.predictor, small, colour=MUTED)] if style.roomy and node.number else []
-        below = (
-            [line(isolated(node.segment.name), size, True, ACCENT)] if node.segment and node.segment.is_named else []
-        )
-        below += [line(f"By {node.split_on}", small, colour=MUTED)] if node.split_on and not style.roomy else []
+        name = node.segment.name if node.segment and node.segment.is_named else ""
+        below = [line(isolated(abridged(name)), size, True, ACCENT)] if name else []
+        below += [line(f"By {quoted(node.split_on)}", small, colour=MUTED)] if node.split_on and not style.roomy else []
         below += [line(mark, small, True, CAUTION) for mark in node.marks if mark in WARNINGS]
         below += [line(pointer, small, True, ACCENT)] if pointer else []
         if not style.roomy and self._fit(runs := [figure, gap, heading, gap, base], room):
@@ -91,54 +91,14 @@ class Planner:
             above.append(Paragraph([heading]))
             fits = self._fit(runs := [figure, gap, base], room)
             figures = [Paragraph(runs)] if fits else [Paragraph([figure]), Paragraph([base])]
-        height = self.deck.height([*above, *below], room) + sum(own.size * LEADING for own in figures)
+        height = height_of([*above, *below], room) + sum(own.size * LEADING for own in figures)
         return Face([*above, *figures, *below], height + style.top + style.bottom, is_whole)
 
     def _fit(self, runs: list[Run], room: float) -> bool:
         needed = sum(text_width(run.text, run.size, run.bold) * allowance(run.bold) for run in runs)
         return needed <= room and not any("\n" in run.text for run in runs)
 
-    def _pages_from(self, root: int) -> list[Page]:
-        """The page that starts at a node; several if its own children do not fit on one."""
-        own = deque(self.tree.nodes[root].children)
-        pages: list[Page] = []
-        while own or not pages:
-            children: dict[int, list[int]] = {root: []}
-            while own:
-                wider = {**children, root: [*children[root], own[0]], own[0]: []}
-                if children[root] and not self._boxes(wider, STYLES[-1]):
-                    break
-                children = wider
-                own.popleft()
-            pages.append(Page(self._deepened(children)))
-        return pages
-
-    def _deepened(self, children: dict[int, list[int]]) -> dict[int, list[int]]:
-        """Add whole subtrees while they fit. One that is too large for any page adds a level at a time."""
-        waiting = [number for number, own in children.items() if not own]
-        for number in waiting:
-            below = list(self.tree.nodes[number].children)
-            whole = self._subtree(number)
-            if whole and self._boxes(children | whole, STYLES[-1]):
-                children |= whole
-            elif not (whole and self._boxes(whole, STYLES[-1])):
-                deeper: dict[int, list[int]] = children | {number: below} | {child: [] for child in below}
-                if self._boxes(deeper, STYLES[-1]):
-                    children = deeper
-                    waiting += below
-        return children
-
-    def _subtree(self, root: int) -> dict[int, list[int]]:
-        """All below a node, or nothing if that is plainly more than a page holds."""
-        children, waiting = {}, [root]
-        for number in waiting:
-            children[number] = list(self.tree.nodes[number].children)
-            waiting += children[number]
-            if len(waiting) > self.area.height / 8:
-                return {}
-        return children
-
-    def _boxes(self, children: dict[int, list[int]], style: Style, final: bool = False) -> dict[int, Box]:
+    def _boxes(self, children: Part, style: Style, final: bool = False) -> dict[int, Box]:
         """Each node's place, left to right, or nothing if they do not fit. The `final` places use up spare room."""
         nodes = [self.tree.nodes[number] for number in children]
         levels = {node.number: node.depth - nodes[0].depth for node in nodes}

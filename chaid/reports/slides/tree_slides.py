@@ -2,10 +2,12 @@
 
 from chaid.presentation.nodes import BY_HAND, NodeDescription, TreeDescription
 from chaid.reports.slides import shapes
-from chaid.reports.slides.deck import SMALLEST, Deck
-from chaid.reports.slides.shapes import Slide, disc_width
+from chaid.reports.slides.deck import Deck
+from chaid.reports.slides.shapes import SMALLEST, Slide, disc_width, height_of
 from chaid.reports.slides.tree_pages import SIDE, Face, Page, Planner, right_margin
+from chaid.reports.tree_parts import pointers, root_of
 from chaid.tree.names import SEPARATOR
+from chaid.tree.wording import abridged
 
 CUT_SHORT = "* The slide's notes name the rest."
 MOST_IN_TITLE, MOST_NOTES = 3, 3  # conditions, and questions of grids
@@ -18,22 +20,21 @@ def add_tree_slides(deck: Deck, title: str, about: TreeDescription, intro: str =
     reading += [about.low_base_note] if any(node.is_low_base for node in about.nodes) else []
     reading += ["Dashed branches were chosen by hand."] if any(BY_HAND in node.marks for node in about.nodes) else []
     reading += [f"{note}." for note in about.stem_notes[:MOST_NOTES]]
-    above = deck.height([shapes.line(" ".join([*reading, CUT_SHORT]), SMALLEST)], deck.body.width) + 5
-    planner = Planner(deck, about, deck.body.cut(top=above, right=DISC_ROOM))
+    above = height_of([shapes.line(" ".join([*reading, CUT_SHORT]), SMALLEST)], deck.body.width) + 5
+    planner = Planner(about, deck.body.cut(top=above, right=DISC_ROOM))
     pages = planner.pages()
-    slides_of: dict[int, list[int]] = {}
-    for number, page in enumerate(pages, len(deck.slides) + 1):
-        slides_of.setdefault(page.root, []).append(number)
+    onward = pointers([page.part for page in pages], "slide", len(deck.slides) + 1)
     for page in pages:
-        slide = deck.add_slide(_title(about, page) if page.root else title + " (continued)" * (page is not pages[0]))
+        continued = " (continued)" * (page is not pages[0])
+        slide = deck.add_slide(_title(about, page) if root_of(page.part) else title + continued)
         cards, cut = {}, []
-        for number, children in page.children.items():
+        for number, children in page.part.items():
             node = about.nodes[number]
-            pointer = _pointer(slides_of[number]) if node.node.split and not children else ""
+            pointer = onward[number] if node.node.split and not children else ""
             face = planner.face(node, page.boxes[number].width, page.style, pointer)
             cards[number] = _add_card(slide, node, face, page), page.boxes[number]
             cut += [] if face.is_whole else [f"{node.predictor}: {node.branch()}"]
-        for number, children in page.children.items():
+        for number, children in page.part.items():
             for child in children:
                 slide.connect(
                     cards[number], cards[child], f"Branch to node {child}", BY_HAND in about.nodes[number].marks
@@ -42,18 +43,14 @@ def add_tree_slides(deck: Deck, title: str, about: TreeDescription, intro: str =
         slide.add(
             deck.body._replace(height=above), [shapes.line(text, SMALLEST, colour=shapes.MUTED)], "How to read it"
         )
-        slide.add_notes(cut)
+        slide.notes += cut
 
 
 def _title(about: TreeDescription, page: Page) -> str:
     """How far the groups on the slide lie apart."""
-    ends = sorted((about.nodes[at] for at, own in page.children.items() if not own), key=lambda node: node.value)
-    among = SEPARATOR.join(about.nodes[page.root].definition(2)[-MOST_IN_TITLE:])
-    return f"The {about.outcome.measure} runs from {ends[0].figure} to {ends[-1].figure} within “{among}”"
-
-
-def _pointer(slides: list[int]) -> str:
-    return f"→ slides {slides[0]}–{slides[-1]}" if len(slides) > 1 else f"→ slide {slides[0]}"
+    ends = sorted((about.nodes[at] for at, own in page.part.items() if not own), key=lambda node: node.value)
+    among = SEPARATOR.join(about.nodes[root_of(page.part)].definition(2)[-MOST_IN_TITLE:])
+    return f"The {about.outcome.measure} runs from {ends[0].figure} to {ends[-1].figure} within “{abridged(among)}”"
 
 
 def _add_card(slide: Slide, node: NodeDescription, face: Face, page: Page) -> int:

@@ -120,4 +120,6 @@ def _outline(about: TreeDescription) -> Table:
     columns = [Column("branch", "Group"), Column("figure", outcome.heading, outcome.format), SHARE, CASES, NUMBERED[0]]
     note = "Each group is divided into those that are indented under it."
     note += low_base_note(about, (node.is_low_base for node in about.nodes))
-    return Table("Tree", [*columns, Column("marks", "Notes")], rows, note=note)
+    if any(node.marks for node in about.nodes):
+        return Table("Tree", [*columns, Column("marks", "Notes")], rows, note=note)
+    return Table("Tree", columns, [row[:-1] for row in rows], note=note)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from rich.cells import cell_len
 
 from chaid.io.workbooks import write_cell_text
 from chaid.presentation.diagram import palette
@@ -19,7 +20,7 @@ TITLE = {"bold": True, "font_size": 16}
 NOTE = {"font_color": palette.MUTED}
 HEADER = {"bold": True, "font_color": palette.PAPER, "bg_color": palette.INK, "text_wrap": True, "valign": "vcenter"}
 BODY = {"bottom": 1, "bottom_color": palette.TRACK, "valign": "top"}
-TEXT_BODY = {**BODY, "text_wrap": True, "align": "left", "indent": 1}
+LEFT, RIGHT = ({"align": side, "indent": 1} for side in ("left", "right"))
 
 
 class Sheet:
@@ -47,7 +48,7 @@ class Sheet:
         self.write(row, column, value, self.format(**look))
 
     def write(self, row: int, column: int, value: Any, style: Any) -> None:
-        if type(value) is float and math.isfinite(value):
+        if type(value) in (float, int) and math.isfinite(value):
             self.raw.write_number(row, column, value, style)
         elif value is None or pd.isna(value):
             self.raw.write_blank(row, column, None, style)
@@ -76,5 +77,5 @@ class Sheet:
 
 def height_for(text: str, characters: float, size: float = 11) -> float:
     """The height of wrapped text in a column. Excel does not fit a merged cell's row by itself."""
-    lines = sum(max(1, math.ceil(len(line) * 1.08 * size / 11 / characters)) for line in text.split("\n"))
+    lines = sum(max(1, math.ceil(cell_len(line) * 1.08 * size / 11 / characters)) for line in text.split("\n"))
     return min(lines * LINE_HEIGHT * size / 11 + 3, MAX_HEIGHT)

@@ -5,16 +5,18 @@ from functools import cache
 from itertools import accumulate, zip_longest
 from typing import Any
 
+from rich.cells import cell_len
+
 from chaid.presentation.diagram import palette
 from chaid.presentation.formats import TEXT, Format
 from chaid.reports.blocks import Column, Figure, Group, Table
-from chaid.reports.workbook.cells import BODY, HEADER, NOTE, TEXT_BODY, TITLE, Sheet, height_for
+from chaid.reports.workbook.cells import BODY, HEADER, LEFT, NOTE, RIGHT, TITLE, Sheet, height_for
 
 PAGE, NARROWEST_SHEET = 132, 110  # what prints across a page, and what a heading needs
 WIDEST, NARROWEST_TEXT = 100, 26
 MOST_UNFROZEN = 22  # rows
 SHADES = {1: palette.tint(palette.ACCENT, 0.18), -1: palette.tint(palette.CLASS_COLOURS[1], 0.22)}
-GROUP = {"bg_color": palette.PANEL, "indent": 1}
+GROUP = {"bg_color": palette.PANEL, **LEFT}
 
 
 def write_table(sheet: Sheet, title: str, lines: Sequence[str], table: Table) -> tuple[int, int]:
@@ -40,8 +42,7 @@ def caption(table: Table) -> str:
 
 def set_widths(sheet: Sheet, tables: Sequence[Table], least: int = NARROWEST_SHEET) -> list[float]:
     """Text wraps so that a table fits across a page where it can. An empty last column gives the heading room."""
-    own = ([_width(table, at) for at in range(len(table.columns))] for table in tables)
-    widths = [float(max(column)) for column in zip_longest(*own, fillvalue=0)]
+    widths = [float(max(column)) for column in zip_longest(*map(_widths, tables), fillvalue=0)]
     spare = [max(width - NARROWEST_TEXT, 0.0) for width in widths]
     if (excess := sum(widths) - PAGE) > 0 and any(spare):
         part = excess / sum(spare) if excess <= sum(spare) else 0.6
@@ -68,8 +69,8 @@ def write_rows(sheet: Sheet, table: Table, top: int, widths: Sequence[float]) ->
 
     @cache
     def style(form: Format, differs: int = 0, is_name: bool = False) -> Any:
-        look = {**TEXT_BODY, "bold": is_name} if form == TEXT else {**BODY, "num_format": form.excel, "align": "right"}
-        return sheet.format(**look, **({"bg_color": SHADES[differs]} if differs else {}))
+        look = {**LEFT, "text_wrap": True, "bold": is_name} if form == TEXT else {**RIGHT, "num_format": form.excel}
+        return sheet.format(**BODY, **look, **({"bg_color": SHADES[differs]} if differs else {}))
 
     _write_header(sheet, top, table.columns, widths)
     styles = [style(column.format, 0, column.key == "name") for column in table.columns]
@@ -100,16 +101,24 @@ def _first_page(widths: Sequence[float], left: int = 0) -> tuple[range, float]:
 
 def _write_header(sheet: Sheet, row: int, columns: Sequence[Column], widths: Sequence[float]) -> None:
     for at, column in enumerate(columns):
-        side = {"align": "left", "indent": 1} if column.format == TEXT else {"align": "right"}
-        sheet.put(row, at, column.heading, **HEADER, **side)
-    heights = (height_for(column.heading, width * 0.8) for column, width in zip(columns, widths, strict=False))
+        sheet.put(row, at, column.heading, **HEADER, **(LEFT if column.format == TEXT else RIGHT))
+    heights = (height_for(column.heading, (width - 2) * 0.85) for column, width in zip(columns, widths, strict=False))
     sheet.raw.set_row(row, max(heights) + 6)
 
 
-def _width(table: Table, at: int) -> int:
-    """Enough for the cells, and for the heading on a few lines."""
-    column = table.columns[at]
-    texts = (column.text(row[at]) for row in table.rows if not isinstance(row, Group))
-    cells = max((len(line) for text in texts for line in text.split("\n")), default=0)
-    heading = max(*map(len, f"{column.heading} x".split()), len(column.heading) // 3)
-    return min(round(max(cells, min(heading, 12)) * 1.05) + 4, WIDEST)
+def _widths(table: Table) -> list[int]:
+    """Enough for each column's cells, and for its heading on a few lines."""
+    widths, rows = [], [row for row in table.rows if not isinstance(row, Group)]
+    for at, column in enumerate(table.columns):
+        cells = [row[at] for row in rows]
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        if numbers := sorted((cell for cell in cells if not isinstance(cell, str | None)), key=_value):
+            texts += [column.text(numbers[0]), column.text(numbers[-1])]
+        longest = max((cell_len(line) for text in texts for line in text.split("\n")), default=0)
+        heading = max(*map(cell_len, f"{column.heading} x".split()), cell_len(column.heading) // 3)
+        widths.append(min(round(max(longest, min(heading, 11)) * 1.05) + 4, WIDEST))
+    return widths
+
+
+def _value(cell: Figure | float) -> float:
+    return cell.value if isinstance(cell, Figure) else cell
