@@ -16,8 +16,8 @@ from chaid.evaluation.means import has_mean
 from chaid.limits import LOW_BASE
 from chaid.presentation.formats import COUNT, WHOLE_PERCENT, Format
 from chaid.presentation.nodes import TreeDescription
-from chaid.reports.blocks import Cell, Column, Figure, Group, Row, Table, Trait, cell
-from chaid.reports.segments import ARROWS, LOW_MARK, NUMBERED, low_base_note
+from chaid.reports.blocks import Column, Figure, Group, Row, Table, Trait, cell
+from chaid.reports.segments import ARROWS, LOW_MARK, NUMBERED, low_base_note, row_labels
 from chaid.tree.wording import abridged, box_text, in_quotes, isolated, joined, plain_title, titled
 
 MOST_TRAITS = 5
@@ -115,11 +115,7 @@ def means(analysis: Analysis, about: TreeDescription, variables: Sequence[Variab
         Column(f"mean_{name}", plain_title(numeric[name]), Format.for_size(size))
         for name, size in zip(frame.index.unique("column"), sizes, strict=True)
     ]
-    labels: list[tuple[Cell, Cell]] = [
-        ("", about.nodes[0].branch()),
-        *((s.number, isolated(s.name)) for s in about.segments),
-    ]
-    rows = [(*label, *map(cell, row)) for label, row in zip(labels, values.tolist(), strict=True)]
+    rows = [(*label, *map(cell, row)) for label, row in zip(row_labels(about), values.tolist(), strict=True)]
     note = f"The {'weighted ' * about.family.weighted}average of those with a value." + BLANKS * bool(too_few.any())
     return Table("Means", [*NUMBERED, *columns], rows, note=note, keys=2)
 

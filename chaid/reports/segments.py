@@ -11,7 +11,7 @@ import pandas as pd
 from chaid.limits import LOW_BASE
 from chaid.presentation.formats import COUNT, NUMBER, PERCENT, Format
 from chaid.presentation.nodes import TreeDescription
-from chaid.reports.blocks import Bars, Column, Figure, Section, Series, Table, plotted
+from chaid.reports.blocks import Bars, Cell, Column, Figure, Section, Series, Table, plotted
 from chaid.tree.names import SUBGROUP
 from chaid.tree.wording import capitalised, in_quotes, isolated, joined
 
@@ -45,6 +45,11 @@ def with_names(frame: pd.DataFrame, about: TreeDescription) -> pd.DataFrame:
     segments = [about.segment_of[node] for node in frame.index]
     leaves = [", ".join(map(str, s.nodes)) if len(s.nodes) > 1 else s.nodes[0] for s in segments]
     return frame.assign(rank=[s.number for s in segments], name=[isolated(s.name) for s in segments], leaves=leaves)
+
+
+def row_labels(about: TreeDescription) -> list[tuple[Cell, Cell]]:
+    """The number and the name for a row of all cases, and then for each segment."""
+    return [("", about.nodes[0].branch()), *((s.number, isolated(s.name)) for s in about.segments)]
 
 
 def figures(values: Iterable[float], form: Format, low_bases: Iterable[bool], differs: Any = None) -> list[Any]:
@@ -86,10 +91,9 @@ def class_shares(about: TreeDescription) -> Section:
     sums = dict(zip(tree.members, tree.segment_sums, strict=True))
     groups = np.array([tree.sums[0], *(sums[segment.nodes[0]] for segment in about.segments)])
     shares, cases = about.family.shares(groups), about.family.cases(groups).round().astype(int).tolist()
-    labels = [("", about.nodes[0].branch()), *((s.number, isolated(s.name)) for s in about.segments)]
     rows = [
         (*label, *(Figure(share, marked(PERCENT, n < LOW_BASE)) for share in own), n)
-        for label, own, n in zip(labels, shares[:, shown].tolist(), cases, strict=True)
+        for label, own, n in zip(row_labels(about), shares[:, shown].tolist(), cases, strict=True)
     ]
     columns = [*NUMBERED, *(Column(f"share_{at}", outcome.class_names[at], PERCENT) for at in shown), CASES]
     noun, count = "answer" if outcome.is_survey else "class", len(about.segments)

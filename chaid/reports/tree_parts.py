@@ -57,11 +57,11 @@ def _deepened(tree: BaseTree, part: Part, fits: Fits) -> Part:
     for number in waiting:
         if not (below := list(tree.nodes[number].children)):
             continue
-        whole = _subtree(tree, number)
+        whole, level = _subtree(tree, number), {number: below, **{child: [] for child in below}}
         if whole and fits(part | whole):
             part = part | whole
-        elif not (whole and fits(whole)) and fits(deeper := part | {number: below} | {child: [] for child in below}):
-            part = deeper
+        elif not (whole and fits(whole)) and fits(part | level):
+            part = part | level
             waiting += below
     return part
 
