@@ -10,7 +10,7 @@ The folders are the steps, in order:
 
 The modules beside them are what those steps read and make:
 
-    input          frames, columns, values, single_precision, missing, notes, origin
+    input          frames, columns, few_texts, values, single_precision, missing, notes, origin
     the model      schema, variable, target, selection, weights, bins, round_numbers, storage
     coding rows    value_map, matching
     users' view    dictionary, entry, entry_files

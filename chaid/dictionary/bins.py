@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chaid.compiled import kernel
+from chaid.compiled import kernel, step
 from chaid.dictionary.columns import code_type, read_only
 from chaid.dictionary.round_numbers import is_round, roundest
 from chaid.dictionary.values import Kind
@@ -55,12 +55,13 @@ class Bins(NamedTuple):
 
 
 class Ranks:
-    """Sorted values, and the weight before each. `read` gathers the positions that a rule depended on."""
+    """Sorted floats, and the weight before each. `read` gathers the positions that a rule depended on."""
 
     def __init__(self, values: np.ndarray, running: np.ndarray | None) -> None:
-        size = int(values.searchsorted(np.nan)) if values.dtype.kind == "f" else len(values)
+        size = int(values.searchsorted(np.nan))
         self.values, self.size = values[:size], size
         self.running = None if running is None else running[: size + 1]
+        self.weights = np.zeros(0) if self.running is None else self.running  # as kernels take it
         self.total = float(size if running is None else running[size])
         self.read: list[np.ndarray] = []
 
@@ -82,7 +83,7 @@ class Ranks:
 
     def value(self, positions: np.ndarray) -> np.ndarray:
         self.read.append(positions)
-        return self.values[positions].astype(np.float64)
+        return self.values[positions]
 
 
 def learn_bins(values: np.ndarray, weights: np.ndarray | None, rule: BinRule, kind: Kind = "number") -> Bins:
@@ -98,7 +99,7 @@ def learn_bins(values: np.ndarray, weights: np.ndarray | None, rule: BinRule, ki
 
 def sorted_bins(values: np.ndarray, running: np.ndarray | None, rule: BinRule, kind: Kind = "number") -> Bins:
     """The same for sorted values. `running` is the weight before each of them, and last that of all."""
-    return ranked_bins(Ranks(values, running), rule, kind)
+    return ranked_bins(Ranks(values.astype(np.float64, copy=False), running), rule, kind)
 
 
 def ranked_bins(ranks: Ranks, rule: BinRule, kind: Kind) -> Bins:
@@ -119,10 +120,10 @@ def _spss_bins(ranks: Ranks, bins: int) -> Bins:
 
 
 def _default_bins(ranks: Ranks, most: int | None, kind: Kind) -> Bins:
-    first, end = _frequent_runs(ranks)
-    values, weights = ranks.value(first), ranks.before(end) - ranks.before(first)
+    first, end, weights, probed = _frequent_runs(ranks.values, ranks.weights, ranks.total)
+    values = ranks.value(first)
     is_outlying, is_tall = _spike_signs(ranks, first, end)
-    if len(first) <= (most or FEW_VALUES) and (starts := _few_values(ranks, most or FEW_VALUES)) is not None:
+    if probed <= (most or FEW_VALUES) and (starts := _few_values(ranks, most or FEW_VALUES)) is not None:
         spikes = values[is_outlying].tolist()
         return Bins(tuple(_edges_before(ranks, starts, spikes, kind)), tuple(spikes))
 
@@ -145,40 +146,57 @@ def _default_bins(ranks: Ranks, most: int | None, kind: Kind) -> Bins:
     least = max(TAIL_CASES, TAIL_SHARES[0] * ranks.total / 2)
     tails = [share for share in TAIL_SHARES if most is None and share * rest * (1 + ROUNDING) >= least]
     shares = [0, *tails, *(at / count for at in range(1, count)), *(1 - share for share in reversed(tails)), 1]
-    edges = _round_edges(ranks, np.array(shares) * rest, ranks.before(first[own]), weights[own], kind)
+    edges = _round_edges(ranks, np.array(shares) * rest, first[own], weights[own], kind)
     # An edge between the same two values as a fixed one would make an empty bin.
     places = ranks.values.searchsorted(np.array([*edges, *fixed]), "right")
     by_place = dict(zip(places.tolist(), [*edges, *fixed], strict=True))
     return Bins(tuple(by_place[place] for place in sorted(by_place) if 0 < place < ranks.size), tuple(spikes))
 
 
-def _frequent_runs(ranks: Ranks) -> tuple[np.ndarray, np.ndarray]:
-    """Where the values start and end that may be spikes."""
-    least = max(OUTLYING_SHARE * ranks.total, SPIKE_CASES) * (1 - ROUNDING)
-    first, end = ranks.runs(ranks.at(PROBES * (ranks.total * (1 - ROUNDING))))
-    keep = ranks.before(end) - ranks.before(first) >= least
-    keep[1:] &= first[1:] != first[:-1]
-    return first[keep], end[keep]
+@step
+def _position(running: np.ndarray, size: int, weight: float) -> int:
+    """As `Ranks.at`. Here and in the kernels, `running` is empty where there are no weights."""
+    found = np.searchsorted(running, weight, side="right") - 1 if len(running) else int(weight)
+    return min(max(int(found), 0), size - 1)
+
+
+@step
+def _run(values: np.ndarray, running: np.ndarray, position: int) -> tuple[int, int, float]:
+    """Where the run of equal values at a position starts and ends, and its weight."""
+    start, end = np.searchsorted(values, values[position]), np.searchsorted(values, values[position], side="right")
+    return int(start), int(end), running[end] - running[start] if len(running) else float(end - start)
+
+
+@kernel
+def _frequent_runs(
+    values: np.ndarray, running: np.ndarray, total: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """The runs of the values that may be spikes, and how many different values the probes met."""
+    first, ends, weights = np.empty(len(PROBES), np.int64), np.empty(len(PROBES), np.int64), np.empty(len(PROBES))
+    least, count, probed, end = max(OUTLYING_SHARE * total, SPIKE_CASES) * (1 - ROUNDING), 0, 0, 0
+    for share in PROBES:
+        position = _position(running, len(values), share * (total * (1 - ROUNDING)))
+        if position >= end:
+            start, end, weight = _run(values, running, position)
+            first[count], ends[count], weights[count] = start, end, weight
+            count, probed = count + int(weight >= least), probed + 1
+    return first[:count], ends[:count], weights[:count], probed
 
 
 def _spike_signs(ranks: Ranks, first: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which frequent values lie far out at an end, and which tower over the two values on either side."""
     if not len(first):
         return np.zeros(0, bool), np.zeros(0, bool)
-    values, running = (
-        ranks.values.astype(np.float64, copy=False),
-        np.zeros(0) if ranks.running is None else ranks.running,
-    )
     least, read = max(TALL_SHARE * ranks.total, 2.0 * SPIKE_CASES), first.repeat(4)
     ranks.read.append(read)
-    return _judge_spikes(values, running, first, end, least, read)
+    return _judge_spikes(ranks.values, ranks.weights, first, end, least, read)
 
 
 @kernel
 def _judge_spikes(
     values: np.ndarray, running: np.ndarray, first: np.ndarray, end: np.ndarray, least: float, read: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`running` is empty where there are no weights. `read` gets the positions of each value's four neighbours."""
+    """`read` gets the positions of each value's four neighbours."""
     count = len(first)
     is_outlying, is_tall = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
     for at in range(count):
@@ -190,8 +208,7 @@ def _judge_spikes(
                 if not 0 <= position < len(values):
                     break
                 read[4 * at + 2 * side + turn], neighbour = position, values[position]
-                start, stop = np.searchsorted(values, neighbour), np.searchsorted(values, neighbour, side="right")
-                weight = running[stop] - running[start] if len(running) else float(stop - start)
+                start, stop, weight = _run(values, running, position)
                 tallest, second_tallest = max(tallest, weight), max(second_tallest, min(tallest, weight))
                 if turn and abs(nearest - value) >= SPIKE_GAP * abs(neighbour - nearest):
                     # Codes come in small families, such as -9, -8 and -7, so up to three may lie beyond the gap.
@@ -224,17 +241,10 @@ def _edges_before(ranks: Ranks, positions: np.ndarray, spikes: Sequence[float], 
     ]
 
 
-def _round_edges(ranks: Ranks, targets: np.ndarray, before: np.ndarray, skipped: np.ndarray, kind: Kind) -> list[float]:
+def _round_edges(ranks: Ranks, targets: np.ndarray, own: np.ndarray, weights: np.ndarray, kind: Kind) -> list[float]:
     """A round edge near each inner target, which is a weight of the cases that have no bin of their own yet."""
-    steps = targets[1:] - targets[:-1]
-    leeway = LEEWAY * np.minimum(steps[:-1], steps[1:])
-    reach = (targets[1:-1] + np.array([[-1], [0], [1]]) * leeway).ravel() * (1 - ROUNDING)
-    if len(skipped):
-        passed = np.concatenate([[0], skipped.cumsum()])
-        reach += passed[(before - passed[:-1]).searchsorted(reach, "right")]
-    positions = ranks.at(reach)
-    lows, middles, tops = ranks.value(positions).reshape(3, -1).tolist()
-    highs = ranks.value(ranks.inside(ranks.runs(positions[2 * len(lows) :])[1])).tolist()
+    positions = _edge_ranges(ranks.values, ranks.weights, targets, own, weights)
+    lows, middles, tops, highs = ranks.value(positions).reshape(4, -1).tolist()
     edges = []
     for low, middle, top, high in zip(lows, middles, tops, highs, strict=True):
         if low == high:  # the largest value fills the range, so the edge goes below it
@@ -243,6 +253,29 @@ def _round_edges(ranks: Ranks, targets: np.ndarray, before: np.ndarray, skipped:
         else:
             edges.append(low + 0.0 if low == top and is_round(low) else roundest(low, high, min(middle, high), kind))
     return edges
+
+
+@kernel
+def _edge_ranges(
+    values: np.ndarray, running: np.ndarray, targets: np.ndarray, own: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """The positions of each edge's lowest, ideal and highest value, and of the next value, as four rows.
+
+    `own` and `weights` are the starts and the weights of the runs that are passed over.
+    """
+    count = len(targets) - 2
+    positions = np.empty(4 * count, np.int64)
+    for edge in range(count):
+        leeway = LEEWAY * min(targets[edge + 1] - targets[edge], targets[edge + 2] - targets[edge + 1])
+        for side in range(3):
+            reach, passed = (targets[edge + 1] + (side - 1) * leeway) * (1 - ROUNDING), 0.0
+            for run in range(len(own)):
+                if (running[own[run]] if len(running) else float(own[run])) - passed > reach:
+                    break
+                passed += weights[run]
+            positions[side * count + edge] = _position(running, len(values), reach + passed)
+        positions[3 * count + edge] = min(_run(values, running, positions[2 * count + edge])[1], len(values) - 1)
+    return positions
 
 
 def bin_codes(values: np.ndarray, edges: Sequence[float]) -> np.ndarray:

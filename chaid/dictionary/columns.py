@@ -111,8 +111,9 @@ class Numbers:
 
     def categories(self) -> Categories:
         values = self.values
-        if (codes := _small_codes(values)) is not None:
-            levels: list[Value] = list(range(int(codes.max(initial=0)) + 1))
+        levels: list[Value]
+        if small := _small_codes(values):  # those need no hashing
+            codes, levels = small[0], list(range(small[1] + 1))
         else:
             codes, distinct = pd.factorize(values, size_hint=64)
             levels = [plain(value)[1] for value in (distinct if distinct.itemsize < 8 else distinct.tolist())]
@@ -124,13 +125,13 @@ class Numbers:
 Column = Categories | Numbers
 
 
-def _small_codes(values: np.ndarray) -> np.ndarray | None:
-    """The values as bytes if all are whole and from 0 to 127, as most targets' are. Those need no hashing."""
-    if values.dtype.kind != "f":
-        return values.astype(np.int8) if 0 <= np.bitwise_or.reduce(values) < 128 else None
-    with np.errstate(invalid="ignore"):
-        codes = values.astype(np.int8)
-    return codes if codes.min(initial=0) >= 0 and (codes == values).all() else None
+def _small_codes(values: np.ndarray) -> tuple[np.ndarray, int] | None:
+    """The values as bytes, and the largest, if all are whole and from 0 to 127 as most targets' are."""
+    if values.dtype not in (np.int64, np.float64):  # each type would be compiled anew
+        values = values.astype(np.float64 if values.dtype.kind == "f" else np.int64)
+    codes = np.empty(len(values), np.int8)
+    largest = _as_bytes(read_only(values), codes)
+    return None if largest < 0 else (codes, largest)
 
 
 def code_type(categories: int) -> np.dtype:
@@ -143,6 +144,22 @@ def read_only(array: np.ndarray) -> np.ndarray:
     view = np.ascontiguousarray(array).view()
     view.setflags(write=False)
     return view
+
+
+@kernel
+def _as_bytes(values: np.ndarray, codes: np.ndarray) -> int:
+    """Gives the largest, or -1 as soon as a block has a value that does not fit."""
+    largest = np.int8(0)
+    for start in range(0, len(values), 4096):
+        block, out, is_misfit = values[start : start + 4096], codes[start : start + 4096], False
+        for row in range(len(block)):
+            is_small = (block[row] >= 0) & (block[row] < 128)
+            code = np.int8(block[row] if is_small else 0)
+            out[row], largest = code, max(largest, code)
+            is_misfit |= code != block[row]
+        if is_misfit:
+            return -1
+    return int(largest)
 
 
 @kernel

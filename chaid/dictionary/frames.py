@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from chaid.dictionary import survey
 from chaid.dictionary.columns import Categories, Column, Numbers
+from chaid.dictionary.few_texts import few_texts
 from chaid.dictionary.notes import ColumnNotes, notes_of
 from chaid.dictionary.origin import Origin
 from chaid.dictionary.values import Kind, Value, plain
@@ -269,6 +270,8 @@ def _arrow_column(array: pa.Array | pa.ChunkedArray, name: str) -> Column:
     is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
     if not (is_text or pa.types.is_dictionary(kind) or (pa.types.is_boolean(kind) and array.null_count)):
         return _numpy_column(array.to_numpy(zero_copy_only=False), name)
+    if (column := few_texts(array)) is not None:
+        return column
     chunks = array.chunks if isinstance(array, pa.ChunkedArray) and pa.types.is_dictionary(kind) else []
     if len(chunks) > 1 and any(chunk.dictionary.null_count for chunk in chunks):  # Arrow cannot join such chunks
         return _arrow_column(array.cast(kind.value_type), name)

@@ -117,6 +117,7 @@ def _absent(variable: Variable, frame: Frame) -> tuple[np.ndarray | None, np.nda
     column = column.categories()
     codes = np.array([*level_codes(variable, column), variable.missing if variable.blank is None else 0])
     if (codes[:-1] < variable.missing).all():
-        return column.codes < 0 if variable.blank is None else None, None
+        has_missing = variable.blank is None and column.codes.min(initial=0) < 0
+        return column.codes < 0 if has_missing else None, None
     codes = codes[column.codes]
     return codes == variable.missing, codes == variable.unseen

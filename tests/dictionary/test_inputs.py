@@ -12,6 +12,7 @@ import pytest
 from scipy import stats
 
 import chaid
+from chaid.dictionary import few_texts
 from chaid.dictionary.bins import BinRule, bin_codes, learn_bins
 from tests.frames import assert_same_tree
 
@@ -194,3 +195,25 @@ def test_weighted_bins_hold_two_arrays_at_most():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2.1 * values.nbytes
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
+@pytest.mark.parametrize(
+    ("texts", "is_few"),
+    [
+        (["left", "stayed", "", None, " ", "a", "a\0", "é" * 5], True),
+        (["x" * size for size in range(1, 60)], True),
+        (["x" * at + "y" + "x" * (40 - at) for at in (0, 9, 20, 30, 40)], True),
+        (["x" * at + "y" + "x" * (60 - at) for at in range(61)], False),
+        ([str(number) for number in range(200)], False),
+    ],
+)
+def test_a_long_column_of_few_texts_is_coded_exactly(monkeypatch, kind, texts, is_few):
+    monkeypatch.setattr(few_texts, "LEAST_ROWS", 0)
+    cells = [*np.random.default_rng(0).choice(np.array(texts, object), 600), *texts[::-1]]
+    column = few_texts.few_texts(pa.array(cells, kind)[3:])
+    assert (column is not None) == is_few
+    if is_few:
+        assert [[*column.levels, None][code] for code in column.codes] == [
+            cell if cell and cell.strip() else None for cell in cells[3:]
+        ]

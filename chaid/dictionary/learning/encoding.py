@@ -153,7 +153,7 @@ def _learn_predictors(
     def learn(name: str) -> Learned:
         column = frame.column(name)
         if sample is not None:
-            sampled[name] = column.take(sample)
+            sampled[name] = column if len(sample) == len(column) else column.take(sample)
         return learner.predictor(name, _kept(column, rows), weights)
 
     names = learner.offered

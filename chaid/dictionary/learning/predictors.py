@@ -52,7 +52,10 @@ def learn_categories(
         notes["remarks"] = [f"Its rare values are pooled as {POOLED!r}."]
     elif not encodes and len({column.levels[code] for code in set(column.codes[:64].tolist()) - {-1}}) > 1:
         return {variable: NO_CODES}  # its first rows show that it varies
-    codes = encode_column(variable, column)
+    if variable.blank is None and variable.categories == tuple(column.levels):
+        codes = column.recoded(list(range(variable.size)), variable.missing, variable.missing)
+    else:
+        codes = encode_column(variable, column)
     return {variable: codes} if _varies(codes) else _constant(codes[0] == variable.missing)
 
 
@@ -63,7 +66,7 @@ def learn_answers(name: str, column: Categories, notes: ColumnNotes) -> Learned:
 
 
 def _varies(codes: np.ndarray) -> bool:
-    return len(set(codes[:32].tolist())) > 1 or bool((codes != codes[0]).any())
+    return codes[0] != codes[-1] or len(set(codes[:32].tolist())) > 1 or bool((codes != codes[0]).any())
 
 
 def _constant(is_missing: bool) -> LeftOut:
