@@ -18,10 +18,11 @@ import pandas as pd
 from chaid.dictionary.entry import ROLES, SCALES, Entry
 from chaid.dictionary.values import Value, as_text, parsed, plain
 from chaid.errors import DataError, SettingError, listed, unknown
-from chaid.io.atomic import whole_file, write_text
+from chaid.io.atomic import write_text
 from chaid.io.names import folded
 from chaid.io.options import ReadOptions
 from chaid.io.reader import Reader
+from chaid.io.workbooks import whole_workbook, write_cell_text
 from chaid.limits import MAX_CATEGORIES
 
 FIELDS = ("role", "scale", "label", "levels", "missing", "bins", "reason", "question", "wording", "value_labels")
@@ -157,9 +158,7 @@ def write_entries(entries: Sequence[Entry], path: str | os.PathLike[str]) -> Non
 
 
 def _write_workbook(rows: list[list[str]], path: str | os.PathLike[str]) -> None:
-    import xlsxwriter
-
-    with whole_file(path) as draft, draft.open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with whole_workbook(path) as book:
         sheet = book.add_worksheet("Dictionary")
         # As text, so that Excel does not turn a level such as 1-2 into a date.
         body = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
@@ -171,7 +170,7 @@ def _write_workbook(rows: list[list[str]], path: str | os.PathLike[str]) -> None
             sheet.set_row(number, LINE_POINTS * min(max(lines), MOST_LINES) + 3)  # not every program fits them itself
             for at, cell in enumerate(row):
                 if cell:
-                    sheet.write_string(number, at, cell, body if number else head)
+                    write_cell_text(sheet, number, at, cell, body if number else head)
         for at, choices in enumerate([ROLES, SCALES], 1):
             sheet.data_validation(1, at, len(rows), at, {"validate": "list", "source": list(choices)})
         sheet.freeze_panes(1, 1)

@@ -131,3 +131,13 @@ def test_a_base_may_lie_between_the_sampled_rows():
     start = int(sampled_rows(0, len(rows))[-2]) + 1
     for target in ("a", "row"):
         assert root(rows, target, where={"row": {">=": start, "<": start + 20}})["n"] == 20
+
+
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
+def test_a_base_may_ask_for_missing_values(answers, missing):
+    rows = answers.assign(region=answers["region"].mask(answers["region"] == "South"))
+    for wanted, size in [
+        (["North", missing], answers["region"].isin(["North", "South"])),
+        (missing, rows["region"].isna()),
+    ]:
+        assert chaid.grow(rows, "age", where={"region": wanted}).nodes[0].n == size.sum()

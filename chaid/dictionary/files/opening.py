@@ -42,7 +42,7 @@ def open_for_model(
             if attempt is None:
                 raise
             continue
-        names = Names([*reader.metadata.names, *(reader.metadata.layout.questions if reader.metadata.layout else ())])
+        names = Names([*reader.metadata.names, *reader.metadata.questions])
         if all(names.find(name) for name in needed):
             break
     return reader, options

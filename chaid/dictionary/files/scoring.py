@@ -44,7 +44,7 @@ def model_frame(frame: Frame, variables: Sequence[Variable], missing: Missing = 
         return frame.with_columns({name: without_codes(frame.column(name), {}, codes[name]) for name in codes})
     stored = dict.fromkeys(map(frame.name_of, names))
     cells = pa.table({name: frame.raw(frame.positions[name]) for name in stored or frame.names[:1]})
-    raw = RawBatch(cells, replace(frame.origin.metadata, layout=None))
+    raw = RawBatch(cells, frame.origin.metadata)
     frames = ModelFrames(variables, frame.origin.options, lambda: [raw])
     read = frames.frame(raw)
     frames.finish()

@@ -95,8 +95,9 @@ def _as_numbers(column: Column, notes: ColumnNotes) -> Column:
     """Text that is numbers but for its non-answers, as an age is beside "Refused"."""
     if not (isinstance(column, Categories) and column.kind == "text" and len(column.levels) > 2):
         return column
-    absent = set(_non_answers(column, notes))
-    if not (absent and any(str(level)[-1].isdecimal() for level in column.levels[:8])):
+    if not any(str(level)[-1].isdecimal() for level in column.levels[:8]):
+        return column
+    if not (absent := set(_non_answers(column, notes))):
         return column
     numbers = {level: parsed(str(level), "number") for level in column.levels if level not in absent}
     is_plain = all(NUMERAL.fullmatch(str(level)) for level in numbers) and len({*numbers.values()}) == len(numbers)

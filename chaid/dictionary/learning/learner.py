@@ -208,7 +208,7 @@ class Learner:
 
         origin = self.outline.origin
         on_file = origin.file_notes() if origin else self.outline.notes.get(FILE, {})
-        questions = origin.metadata.layout.questions if origin and origin.metadata.layout else {}
+        questions = origin.metadata.questions if origin else {}
         remarked = [*(jobs[role] for role in ("target", "weight") if role in jobs), *used]
         notes = {FILE: on_file, **{name: self.notes[name] for name in remarked}}
         return Schema(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from chaid.dictionary.columns import Column
 from chaid.dictionary.entry import MULTIPLE
@@ -87,7 +88,7 @@ def filter_of(criterion: Criterion, column: Column, notes: ColumnNotes) -> Filte
     if sign in COMPARISONS and answers is None:
         return _limited(continuous_variable(name, column, notes), sign, value)
 
-    given = [item for item in as_list(value) if item is not None]
+    given = [item for item in as_list(value) if pd.isna(item) is not True]
     wants_missing, is_negated = value is None or len(given) < len(as_list(value)), sign == "!="
     if answers is None:
         variable, chosen = _numbers(name, column, notes, given)
