@@ -5,10 +5,10 @@ import io
 import math
 import os
 import re
-import textwrap
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, count, takewhile
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -30,9 +30,10 @@ SYNONYMS = {"input": "predictor", "ignore": "excluded", "exclude": "excluded", "
 SYNONYMS |= {"scale": "continuous", "numeric": "continuous"}
 CHECK = "check"  # a file's last column, which shows whether a row is still as it was inferred
 NONE = "(none)"  # in a file, where an empty cell would leave the list to be inferred
-LONGEST_CELL = 32_000  # Excel's limit, less a margin
+LONGEST_CELL = 16_000  # within Excel's limit in any script; a longer field goes on under levels_2 and so on
 COLUMN_WIDTHS = (18, 11, 11, 34, 48, 30, 12, 36, 22, 60, 30, 11)
 LINE_POINTS, MOST_LINES = 15, 8
+FILLED = 0.9  # of a line, where text wraps between words
 FORMULA_START = re.compile(r"'*[=+@\t\r]|'*-(?![\d.]+(?: (?:\||to) .*)?$)")
 
 
@@ -54,7 +55,7 @@ def entry_of(column: str, given: Any) -> Entry:
         fields[name] = as_text(fields[name]).strip()
     for name in fields.keys() & {"levels", "missing"}:
         fields[name] = _values(fields[name])
-    if repeated := [level for level, count in Counter(fields.get("levels", ())).items() if count > 1]:
+    if repeated := [level for level, uses in Counter(fields.get("levels", ())).items() if uses > 1]:
         raise SettingError(f"The dictionary lists {listed(repeated)} more than once among the levels of {column!r}.")
     if "bins" in fields:
         fields["bins"] = _bins(column, fields["bins"])
@@ -84,15 +85,15 @@ def _split(text: str) -> list[str]:
 
 
 def _bins(column: str, given: Any) -> int | tuple[Value, ...] | None:
-    count = parsed(given, "number") if isinstance(given, str) else given
-    if not isinstance(count, Real):
+    number = parsed(given, "number") if isinstance(given, str) else given
+    if not isinstance(number, Real):
         return _values(given) or None
-    if not (2 <= float(count) <= MAX_CATEGORIES and float(count).is_integer()):
+    if not (2 <= float(number) <= MAX_CATEGORIES and float(number).is_integer()):
         raise SettingError(
             f"The dictionary's bins for {column!r} must be a whole number from 2 to {MAX_CATEGORIES:,}, or edges "
             f"with a bar after each, such as '18 | 65 |', not {given!r}."
         )
-    return int(float(count))
+    return int(float(number))
 
 
 def _value_labels(column: str, given: Any) -> dict[str, str]:
@@ -126,13 +127,21 @@ def cell_text(value: object) -> str:
     return " | ".join(_quoted(str(item), marks) for item in value)
 
 
-def _row(entry: Entry) -> list[str]:
-    cells = {field: cell_text(getattr(entry, field)) for field in FIELDS}
+def _cells(entry: Entry) -> dict[str, str]:
+    """By heading."""
+    fields = {"column": entry.column} | {field: cell_text(getattr(entry, field)) for field in FIELDS}
     if isinstance(entry.bins, tuple) and len(entry.bins) == 1:
-        cells["bins"] += " |"  # one edge, and not a number of bins
-    if len(cells["levels"]) > LONGEST_CELL:
-        cells["levels"] = ""
-    return [entry.column, *cells.values(), _checksum({"column": entry.column, **cells}) if entry.is_inferred else ""]
+        fields["bins"] += " |"  # one edge, and not a number of bins
+    fields[CHECK] = _checksum(fields) if entry.is_inferred else ""
+    return {
+        _heading(field, part): text[start : start + LONGEST_CELL]
+        for field, text in fields.items()
+        for part, start in enumerate(range(0, len(text), LONGEST_CELL), 1)
+    }
+
+
+def _heading(field: str, part: int) -> str:
+    return f"{field}_{part}" if part > 1 else field
 
 
 def _checksum(cells: Mapping[str, Any]) -> str:
@@ -143,7 +152,9 @@ def _checksum(cells: Mapping[str, Any]) -> str:
 
 
 def write_entries(entries: Sequence[Entry], path: str | os.PathLike[str]) -> None:
-    rows = [["column", *FIELDS, CHECK], *map(_row, entries)]
+    cells = list(map(_cells, entries))
+    headings = list(dict.fromkeys(chain(["column", *FIELDS, CHECK], *cells)))
+    rows = [headings, *([row.get(heading, "") for heading in headings] for row in cells)]
     suffix = Path(path).suffix.lower()
     if suffix == ".xlsx":
         _write_workbook(rows, path)
@@ -166,7 +177,7 @@ def _write_workbook(rows: list[list[str]], path: str | os.PathLike[str]) -> None
         for at, width in enumerate(COLUMN_WIDTHS):
             sheet.set_column(at, at, width, body, {"hidden": rows[0][at] == CHECK})
         for number, row in enumerate(rows):
-            lines = (len(textwrap.wrap(cell[:1000], width)) for cell, width in zip(row, COLUMN_WIDTHS, strict=True))
+            lines = (math.ceil(len(cell) / (FILLED * width)) for cell, width in zip(row, COLUMN_WIDTHS, strict=False))
             sheet.set_row(number, LINE_POINTS * min(max(lines), MOST_LINES) + 3)  # not every program fits them itself
             for at, cell in enumerate(row):
                 if cell:
@@ -194,9 +205,17 @@ def read_entries(path: str | os.PathLike[str]) -> list[Entry]:
         is_escaped = is_csv and isinstance(cell, str) and cell.startswith("'") and FORMULA_START.match(cell)
         return cell[1:] if is_escaped else cell
 
+    def joined(row: Mapping[str, Any], names: list[str]) -> Any:
+        first, *rest = (unescaped(row[name]) for name in names)
+        return "".join(as_text(cell) for cell in (first, *rest) if cell) if any(rest) else first
+
+    parts = {
+        field: list(takewhile(bool, (headings.get(_heading(field, part), "") for part in count(1))))
+        for field in ("column", *FIELDS)
+    }
     entries = []
     for row in table.to_pylist():
-        fields = {field: unescaped(row[headings[field]]) for field in ("column", *FIELDS) if field in headings}
+        fields = {field: joined(row, names) for field, names in parts.items() if names}
         fields["is_inferred"] = CHECK in headings and row[headings[CHECK]] == _checksum(fields)
         if not _is_blank(column := fields.pop("column")):
             entries.append(entry_of(as_text(column), fields))

@@ -139,17 +139,17 @@ def keys_of(texts: Mapping[str, int]) -> dict[str, int]:
     return keys
 
 
-def _other_forms(text: str) -> list[str]:
+def _other_forms(text: str) -> Iterable[str]:
     if text.isascii() and not ("'" in text or '"' in text or "-" in text):
         return []
     typed = _untypeset(text)
     forms = [text, typed, re.sub(r'"([^"]*)"', r"“\1”", typed).replace("'", "’")]
     if typed.count("-") == 1:  # more are a date's or a code's
         forms += [_RANGE_DASH.sub("–", form) for form in forms]
-    if not text.isascii():
-        forms = [unicodedata.normalize(composition, form) for form in forms for composition in ("NFC", "NFD")]
-        forms = [cased for form in forms for cased in (form, form.upper(), form.casefold())]
-    return forms
+    if not typed.isascii():
+        forms = [unicodedata.normalize(name, form) for form in dict.fromkeys(forms) for name in ("NFC", "NFD")]
+        forms = [cased for form in dict.fromkeys(forms) for cased in (form, form.upper(), form.casefold())]
+    return dict.fromkeys(forms)
 
 
 def _untypeset(text: str) -> str:
