@@ -78,7 +78,7 @@ class Categories:
     def used_levels(self) -> list[Value]:
         return list(compress(self.levels, self.used()))
 
-    def recoded(self, lookup: list[int], missing: int, blank: int) -> np.ndarray:
+    def recoded(self, lookup: Sequence[int], missing: int, blank: int) -> np.ndarray:
         """The code that `lookup` gives each row's level, or `blank`. No copy is made where they are right already."""
         dtype = code_type(missing)
         if self.codes.itemsize == dtype.itemsize and blank == missing and lookup == list(range(missing)):

@@ -133,7 +133,7 @@ def given_entries(given: DictionaryLike | None) -> tuple[list[Entry], bool]:
             "dictionary must be a file's path, a Dictionary, or changes such as {'D1': {'label': 'Education'}}, "
             f"not a {type(given).__name__}."
         )
-    return [entry_of(str(row["column"]), {key: row[key] for key in row if key != "column"}) for row in given], True
+    return list(map(read_entry, given)), True
 
 
 def dictionary_json(given: DictionaryLike | None) -> Any:
@@ -150,3 +150,7 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         if value is not None and value is not False and value != ""
     }
     return {name: list(value) if isinstance(value, tuple) else value for name, value in fields.items()}
+
+
+def read_entry(fields: Mapping[str, Any]) -> Entry:
+    return entry_of(str(fields["column"]), {name: value for name, value in fields.items() if name != "column"})

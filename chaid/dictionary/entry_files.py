@@ -22,6 +22,7 @@ from chaid.io.atomic import write_text
 from chaid.io.names import folded
 from chaid.io.options import ReadOptions
 from chaid.io.reader import Reader
+from chaid.io.readers.delimited import BLOCK_BYTES
 from chaid.io.workbooks import whole_workbook, write_cell_text
 from chaid.limits import MAX_CATEGORIES
 
@@ -159,6 +160,9 @@ def write_entries(entries: Sequence[Entry], path: str | os.PathLike[str]) -> Non
     if suffix == ".xlsx":
         _write_workbook(rows, path)
     elif suffix == ".csv":
+        for row in rows:
+            if sum(len(cell.encode()) for cell in row) > BLOCK_BYTES // 2:
+                raise DataError(f"The row for column {row[0]!r} is too long for a CSV file. Save it as .xlsx.")
         text = io.StringIO()
         # An apostrophe keeps a spreadsheet from running a label as a formula, and the mark tells it the encoding.
         safe = [["'" + cell if FORMULA_START.match(cell) else cell for cell in row] for row in rows]

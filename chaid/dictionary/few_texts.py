@@ -45,7 +45,7 @@ def _number_texts(offsets: np.ndarray, words: np.ndarray, codes: np.ndarray, fir
     slots, count = np.full((1 << SLOT_BITS) + MOST_PROBES, -1, np.int8), 0
     keys = np.empty((MOST_TEXTS, 4), np.uint64)
     for row in range(len(codes)):
-        start, size = np.int64(offsets[row]), np.int64(offsets[row + 1]) - np.int64(offsets[row])
+        start, size = int(offsets[row]), int(offsets[row + 1] - offsets[row])
         mask, rest = MASKS[np.uint64(min(size, 8))], max(size - 8, 0)
         head, middle = _word(words, start) & mask, _word(words, start + (rest >> 1)) & mask
         tail, length = _word(words, start + rest) & mask, np.uint64(size)
@@ -62,7 +62,7 @@ def _number_texts(offsets: np.ndarray, words: np.ndarray, codes: np.ndarray, fir
                 break
             differs = (keys[at, 0] ^ head) | (keys[at, 1] ^ middle) | (keys[at, 2] ^ tail) | (keys[at, 3] ^ length)
             if size > 24 and not differs:
-                other = np.int64(offsets[first_rows[at]])
+                other = int(offsets[first_rows[at]])
                 for inner in range(8, rest, 8):
                     differs |= words[np.uint64(start + inner)] ^ words[np.uint64(other + inner)]
             if not differs:

@@ -53,15 +53,19 @@ class Frame:
             return str(column)
         if isinstance(column, int | np.integer) and 0 <= column < len(self.names):
             return self.names[column]
-        if (name := self._spellings.find(column) or self._labelled(str(column))) is None:
+        if (name := self._spellings.find(column) or self._by_label.get(folded(str(column)))) is None:
             raise SettingError(unknown("column", column, self.names))
         return name
 
-    def _labelled(self, text: str) -> str | None:
+    @cached_property
+    def _by_label(self) -> dict[str, str | None]:
+        """None for a label that several columns have."""
         wordings = {name: self.notes.get(name, {}).get("label") for name in self.names}
-        labels = [*wordings.items(), *survey.short_labels(wordings).items()]
-        names = {name for name, label in labels if label and folded(label) == folded(text)}
-        return names.pop() if len(names) == 1 else None
+        names: dict[str, str | None] = {}
+        for name, label in [*wordings.items(), *survey.short_labels(wordings).items()]:
+            if label:
+                names[folded(label)] = name if names.get(folded(label), name) == name else None
+        return names
 
     @cached_property
     def _spellings(self) -> Names:

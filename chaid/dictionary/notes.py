@@ -24,7 +24,6 @@ class ColumnNotes(TypedDict, total=False):
     missing_ranges: list[tuple[float, float]]  # closed ranges that were read as missing
     decimal: str  # the decimal mark of numbers that were text, where it mattered
     day_first: bool  # the order of dates that were text, where it mattered
-    typed: bool  # the text came from a file, so letter case and outer spaces carry no meaning
     separator: str  # between the answers, where a cell lists several
     answers: list[str]  # those answers
     question: str  # the wording that it shares with the rest of a battery or response set

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from chaid.dictionary.dictionary import entry_json
+from chaid.dictionary.dictionary import entry_json, read_entry
 from chaid.dictionary.entry import Entry
-from chaid.dictionary.entry_files import entry_of
 from chaid.dictionary.schema import Schema
 from chaid.dictionary.selection import Base, Filter
 from chaid.dictionary.target import Net, Target
@@ -134,14 +133,10 @@ def read_schema(fields: Mapping[str, Any], predictors: Sequence[Variable]) -> Sc
         weight_scale=float(fields["weight_scale"]),
         base=Base(tuple(map(_read_filter, fields["base"]))),
         remarks={name: tuple(said) for name, said in fields["remarks"].items()},
-        entries=tuple(map(_read_entry, fields["entries"])),
+        entries=tuple(map(read_entry, fields["entries"])),
         distributions={name: tuple(map(float, shares)) for name, shares in fields["distributions"].items()},
         questions={name: dict(columns) for name, columns in dict(fields.get("questions", {})).items()},
     )
-
-
-def _read_entry(fields: Mapping[str, Any]) -> Entry:
-    return entry_of(str(fields["column"]), {name: value for name, value in fields.items() if name != "column"})
 
 
 def _read_filter(fields: Mapping[str, Any]) -> Filter:

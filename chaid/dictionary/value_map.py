@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -54,8 +54,11 @@ class Tick(NamedTuple):
         return [mark + key + mark for key in keys]
 
     def is_in(self, texts: Iterable[str]) -> list[bool]:
-        needles = self.padded([self.answer, *self.others])
-        return [any(map(cell.__contains__, needles)) for cell in self.padded(texts)]
+        return self.is_in_padded(self.padded(texts))
+
+    def is_in_padded(self, cells: Sequence[str]) -> list[bool]:
+        found = [[needle in cell for cell in cells] for needle in self.padded([self.answer, *self.others])]
+        return list(map(any, zip(*found, strict=True))) if self.others else found[0]
 
 
 @dataclass(frozen=True)

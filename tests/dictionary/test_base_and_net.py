@@ -141,3 +141,10 @@ def test_a_base_may_ask_for_missing_values(answers, missing):
         (missing, rows["region"].isna()),
     ]:
         assert chaid.grow(rows, "age", where={"region": wanted}).nodes[0].n == size.sum()
+
+
+def test_every_comparison_of_a_column_counts(answers):
+    assert (
+        chaid.grow(answers, "cooks", where=["age>=50", "age>=18"]).schema.rows_left_out["being outside the base"]
+        == (answers["age"] < 50).sum()
+    )

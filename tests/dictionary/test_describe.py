@@ -4,6 +4,7 @@ import csv
 import json
 import pickle
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pyreadstat
@@ -167,3 +168,17 @@ def test_a_model_remembers_the_missing_codes_of_its_weight(answers, tmp_path, ro
 def test_a_column_may_be_named_by_its_label(labelled):
     tree = chaid.grow(labelled, "Q5. How satisfied are you?", ["low prices", "cooks"])
     assert_same_tree(tree, chaid.grow(labelled, "sat", ["price", "cooks"]))
+
+
+@pytest.mark.parametrize(
+    ("values", "first", "shares"),
+    [
+        (np.arange(200) % 100 + 1, ["≤ 10", "≤ 20"], [0.1] * 10),
+        (np.arange(200) % 4 + 1, ["≤ 1", "≤ 2"], [0.25] * 4),
+        (np.repeat([0.1, 0.3, 1.1], [150, 40, 10]), ["≤ 0.1", "≤ 0.2"], [0.75, 0, 0.2, *[0] * 7, 0.05]),
+        (pd.date_range("2024-01-01", periods=10).repeat(20), ["≤ 2024-01-01", "≤ 2024-01-02"], [0.1] * 10),
+    ],
+)
+def test_the_distribution_of_a_number_is_a_histogram(values, first, shares):
+    names, found = zip(*chaid.describe(pd.DataFrame({"x": values})).distribution("x"), strict=True)
+    assert (list(names[:2]), list(found)) == (first, shares)

@@ -70,9 +70,7 @@ def test_values_as_people_write_them(column, cells, expected):
     ],
 )
 def test_text_stays_text(column, cells):
-    values, notes = column(cells)
-    assert values == cells
-    assert notes["typed"]
+    assert column(cells)[0] == cells
 
 
 def test_a_word_among_many_numbers_is_missing(column):

@@ -27,7 +27,7 @@ def read_codes(stored: np.ndarray, variable: ColumnMetadata, missing: Sequence[C
         if is_text or has_level or (len(present) <= len(labels) and labels.keys() >= set(present.tolist())):
             listed = sorted({*labels, *present.tolist()})
             names = _distinct_names({code: labels.get(code) or _code_text(code) for code in listed})
-            notes["codes"], notes["typed"] = list(names.items()), True
+            notes["codes"] = list(names.items())
             places = {code: at for at, code in enumerate(names)}
             lookup = [*(places.get(code, -1) for code in distinct.tolist()), -1]
             codes = np.array(lookup, np.int8 if len(places) < 127 else np.int32).take(positions)

@@ -42,7 +42,11 @@ def open_for_model(
             if attempt is None:
                 raise
             continue
-        names = Names([*reader.metadata.names, *reader.metadata.questions])
+        metadata = reader.metadata
+        for question, answers in schema.questions.items():  # a scored file has lost the header row that shows them
+            if question not in metadata.names and set(answers) <= set(metadata.names):
+                metadata.questions.setdefault(question, dict(answers))
+        names = Names([*metadata.names, *metadata.questions])
         if all(names.find(name) for name in needed):
             break
     return reader, options

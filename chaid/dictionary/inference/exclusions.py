@@ -27,6 +27,8 @@ COMMON_CASES = 5  # text with more of every value is judged by its wording alone
 LONG_ID = 10**15
 _RUN = 1000  # the first values of a sample, which are neighbours
 _NAMED_ID = "it is an id, by its name and its many different values"
+_SAMPLING_UNIT = "it is the sampling unit; give it as cluster to use the design (--cluster)"
+_STRATUM = "it is the stratum; give it as strata to use the design (--strata)"
 _SAMPLE = 200
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+|\d{1,3}(\.(\d{1,3}|\*+)){3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FORMULA_NAME = re.compile(r"[abtxyz]\d?")  # x or t; R calls its row numbers X
@@ -52,8 +54,7 @@ def _platform_columns(labels: tuple[tuple[str, str | None], ...], platform: str 
 
     reasons: dict[str, str] = {}
     if units := matching(pattern("sampling_unit")):
-        reasons |= dict.fromkeys(units, "it is the sampling unit; give it as cluster to use the design")
-        reasons |= dict.fromkeys(matching(pattern("stratum")), "it is the stratum; give it as strata to use the design")
+        reasons |= dict.fromkeys(units, _SAMPLING_UNIT) | dict.fromkeys(matching(pattern("stratum")), _STRATUM)
     if (fieldwork := matching(pattern("fieldwork"))) and any(is_question(name, label) for name, label in labels):
         reasons |= dict.fromkeys(fieldwork, "it is about the interview and not the respondent")
     if found := find_platform(dict(labels), platform):
@@ -73,7 +74,7 @@ def sampling_weight(name: str, label: str | None, values: np.ndarray) -> str | N
         return None
     is_normalised = len(values) >= MANY_IDS and abs(values.mean() - 1) < 0.1 and (values % 1).any()
     if naming == "sampling_weight" or is_normalised:
-        return "it looks like a survey weight; give it as weight to use it"
+        return "it looks like a survey weight; give it as weight to use it (--weight)"
     return None
 
 

@@ -18,7 +18,7 @@ from chaid.errors import DataError, SettingError, unknown
 MOST_ANSWERS = 200
 
 
-def find_answers(name: str, column: Categories, notes: ColumnNotes, entry: Entry, weights: np.ndarray | None) -> bool:
+def is_answer_list(name: str, column: Categories, notes: ColumnNotes, entry: Entry, weights: np.ndarray | None) -> bool:
     """Whether the cells list answers. If so, the notes get the separator and the answers."""
     texts: list[Any] = column.levels if column.kind == "text" else [written(one, column.kind) for one in column.levels]
     if "separator" not in notes and survey.separators_in(texts):

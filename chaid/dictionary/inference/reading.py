@@ -13,7 +13,7 @@ from chaid.dictionary.columns import Categories, Column, Numbers
 from chaid.dictionary.entry import FROM_SCALES, MULTIPLE, Entry
 from chaid.dictionary.files.cells import read_column
 from chaid.dictionary.frames import Frame, as_column
-from chaid.dictionary.inference.multiple_response import as_box, find_answers
+from chaid.dictionary.inference.multiple_response import as_box, is_answer_list
 from chaid.dictionary.inference.request import ColumnRequest
 from chaid.dictionary.inference.roles import Roles
 from chaid.dictionary.inference.scales import as_labels, named_levels, scaled
@@ -119,7 +119,7 @@ class ColumnReader:
         if entry.scale == MULTIPLE or (infer and column.kind == "text"):
             column = column.categories()
             may_list = entry.scale is None and not (entry.levels or column.ordered or "codes" in notes)
-            if (may_list or entry.scale == MULTIPLE) and find_answers(name, column, notes, entry, weights):
+            if (may_list or entry.scale == MULTIPLE) and is_answer_list(name, column, notes, entry, weights):
                 return column
             # A target keeps its own labels, unless it has only the one for a tick.
             may_be_box = entry.scale in (None, "nominal") and not (is_target and len(column.levels) > 1)

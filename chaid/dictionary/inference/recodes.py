@@ -188,4 +188,4 @@ def is_recode_of(values: np.ndarray, source: np.ndarray, least_rows: int = LEAST
     # Bands are cut at one step of a scale, or where values are as dense as nearby. Groups far apart are a finding.
     around = source[np.minimum(cuts + 1 + NEIGHBOURS, len(source) - 1)] - source[np.maximum(cuts - NEIGHBOURS, 0)]
     widest = np.maximum(WIDEST_GAP * around, 1.5 * np.median(gaps[gaps > 0]))
-    return 2 * np.count_nonzero(gaps[cuts] <= widest) >= len(cuts)
+    return bool(np.median(gaps[cuts] / widest) <= 1)

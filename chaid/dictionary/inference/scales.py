@@ -106,8 +106,8 @@ def _as_numbers(column: Column, notes: ColumnNotes) -> Column:
     if not (numbers and is_plain and is_own_code) or is_code_list:
         return column
     column = _without_non_answers(column, notes, absent)
-    for known in ("codes", "spellings", "typed"):
-        notes.pop(known, None)  # type: ignore[misc]
+    notes.pop("codes", None)
+    notes.pop("spellings", None)
     if notes.get("measure") == "ordinal":
         notes.setdefault("scale", "ordinal")
     notes["reason"] = "numbers, but for its non-answers"

@@ -1,20 +1,23 @@
 """How a column's values are spread, for a person who is checking the dictionary."""
 
+import math
+
 import numpy as np
 
-from chaid.dictionary.bins import BinRule, bin_codes, learn_bins
+from chaid.dictionary.bins import bin_codes
 from chaid.dictionary.columns import Numbers
 from chaid.dictionary.dictionary import Distribution
 from chaid.dictionary.entry import MULTIPLE, Entry
 from chaid.dictionary.learning.answers import answer_variables
 from chaid.dictionary.learning.learner import Learner
 from chaid.dictionary.matching import encode_column
-from chaid.dictionary.values import written
+from chaid.dictionary.round_numbers import roundest
+from chaid.dictionary.values import Kind, written
 from chaid.errors import DataError
 
 MOST_ROWS = 50_000
 MOST_LEVELS = 30
-BINS = BinRule(10, spss=False)
+BINS = 10
 
 
 def distribution(learner: Learner, entry: Entry) -> Distribution:
@@ -31,7 +34,7 @@ def distribution(learner: Learner, entry: Entry) -> Distribution:
         return [(box.title, float(encode_column(box, column).mean())) for box in boxes]
     if isinstance(column, Numbers) and entry.scale in (None, "continuous"):
         values = column.floats()
-        edges = learn_bins(values, None, BINS, column.kind).edges
+        edges = _even_edges(values, column.kind)
         texts = [written(edge, column.kind) for edge in edges]
         names = [*(f"≤ {text}" for text in texts), f"> {texts[-1]}" if texts else "any"]
         counts = dict(zip(names, np.bincount(bin_codes(values, edges), minlength=len(names)).tolist(), strict=False))
@@ -49,3 +52,16 @@ def distribution(learner: Learner, entry: Entry) -> Distribution:
         shown.sort(key=lambda pair: -pair[1])
         shown[MOST_LEVELS - 1 :] = [("(other)", sum(count for _, count in shown[MOST_LEVELS - 1 :]))]
     return [(text, count / len(column)) for text, count in [*shown, *[("(missing)", missing)] * (missing > 0)]]
+
+
+def _even_edges(values: np.ndarray, kind: Kind) -> list[float]:
+    """A round width apart. The outer bins take in the far hundredth of the values at either end."""
+    if not len(values := values[np.isfinite(values)]):
+        return []
+    low, high = np.quantile(values, [0.01, 0.99], method="nearest").tolist()
+    low, high = (low, high) if low < high else (float(values.min()), float(values.max()))
+    if not (width := high / BINS - low / BINS) > 0:
+        return []
+    step = roundest(0.7 * width, 1.5 * width, width, "number" if kind == "number" else "duration")
+    step = step if (values % 1).any() else math.ceil(step)
+    return sorted({float(f"{step * at:.15g}") for at in range(math.ceil(low / step), math.ceil(high / step))})

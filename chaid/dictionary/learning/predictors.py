@@ -13,7 +13,7 @@ from chaid.dictionary.learning.answers import answer_variables
 from chaid.dictionary.learning.variables import continuous_variable, described, levels_of, own_edges
 from chaid.dictionary.matching import as_floats, encode_column
 from chaid.dictionary.notes import ColumnNotes
-from chaid.dictionary.values import Value
+from chaid.dictionary.values import Value, written
 from chaid.dictionary.variable import POOLED, Scale, Variable
 from chaid.dictionary.weights import Weights
 from chaid.errors import DataError
@@ -60,8 +60,15 @@ def learn_categories(
 
 
 def learn_answers(name: str, column: Categories, notes: ColumnNotes) -> Learned:
-    """For a column whose cells list several answers."""
-    learned = {box: encode_column(box, column) for box in answer_variables(name, notes)}
+    """For a column whose cells list several answers. Its distinct cells may be nearly as many as its rows."""
+    texts = [written(level, column.kind) for level in column.levels]
+    padded: dict[tuple[tuple[str, str], ...], list[str]] = {}  # most answers make the same replacements
+    learned = {}
+    for box in answer_variables(name, notes):
+        assert box.tick
+        if (key := tuple(box.tick.replacements)) not in padded:
+            padded[key] = box.tick.padded(texts)
+        learned[box] = column.recoded(box.tick.is_in_padded(padded[key]), box.missing, box.map.blank)
     return {box: codes for box, codes in learned.items() if _varies(codes)} or _constant(False)
 
 

@@ -45,11 +45,12 @@ class Criterion(NamedTuple):
 def criteria_of(where: Where | None, frame: Frame) -> list[Criterion]:
     if isinstance(where, Mapping):
         return [criterion for column, given in where.items() for criterion in _given(frame.name_of(column), given)]
-    criteria: dict[tuple[str, str | None], Criterion] = {}
+    criteria: dict[object, Criterion] = {}
     for criterion in (_typed(text, frame) for text in as_list(where)):
-        if criterion[:2] in criteria and criterion.sign in ("=", "!="):  # one column's answers add up
-            criterion = criterion._replace(value=[*as_list(criteria[criterion[:2]].value), criterion.value])
-        criteria[criterion[:2]] = criterion
+        key = criterion if criterion.sign in COMPARISONS else criterion[:2]
+        if key in criteria and criterion.sign not in COMPARISONS:  # one column's answers add up
+            criterion = criterion._replace(value=[*as_list(criteria[key].value), criterion.value])
+        criteria[key] = criterion
     return list(criteria.values())
 
 

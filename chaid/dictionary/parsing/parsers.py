@@ -159,7 +159,6 @@ def interpret(
     if parser.kind == "text":
         keys = folded_values(values)
         absent = _declared(keys, missing)
-        notes["typed"] = True
         declared = [code if isinstance(code, str) else number_text(code) for code in missing]
         _note_missing(notes, [*declared, *values.filter(pc.equal(values, ""))[:1].to_pylist()], values, absent)
         return Parsed(categories(values, keys, counts, absent, notes), notes)
