@@ -1,3 +1,1 @@
 """Learn the schema from the rows that take part, and code them. `learner.py` has the steps in order."""
-
-from chaid.dictionary.learning.variables import own_edges  # noqa: F401

@@ -1,1 +1,0 @@
-from chaid.dictionary.learning.encoding import Encoded  # noqa: F401

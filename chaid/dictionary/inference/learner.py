@@ -1,1 +1,0 @@
-from chaid.dictionary.learning.learner import Learned, Learner  # noqa: F401

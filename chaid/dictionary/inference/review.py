@@ -1,1 +1,0 @@
-from chaid.dictionary.learning.sampling import sampled_rows  # noqa: F401

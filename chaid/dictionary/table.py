@@ -1,1 +1,0 @@
-from chaid.dictionary.files.table import read_table  # noqa: F401
