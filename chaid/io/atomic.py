@@ -1,11 +1,10 @@
-"""Write a file whole or not at all, with text kept as text."""
+"""Write a file whole or not at all."""
 
 import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from chaid.errors import DataError, SettingError
 
@@ -31,14 +30,6 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     with whole_file(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
-
-
-def write_cell_text(worksheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
-    """Put text in a cell of an XlsxWriter sheet, whatever it looks like."""
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for ready-made XML
-        worksheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *([style] if style else []))
-    else:
-        worksheet.write_string(row, column, text, style)
 
 
 def check_output(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]] = ()) -> None:

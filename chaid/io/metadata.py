@@ -1,6 +1,7 @@
 """What the reader hands over: a file's own cells, and what the file says about them."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,19 @@ class ErrorText(str):
     """A workbook's error cell, such as #DIV/0!."""
 
 
+class RowKind(IntEnum):
+    """Only data is counted. Up to PREVIEW, a row may be a case, and is scored."""
+
+    DATA = 0
+    EMPTY = 1
+    PREVIEW = 2  # or a test, or spam
+    HEADER = 3  # a repeat of the names
+    UNITS = 4
+    TOTALS = 5
+    NOTES = 6
+    LAYOUT = 7  # a repeat of another header row, or a gap above totals or notes
+
+
 @dataclass
 class RawBatch:
     """Rows as the file has them."""
@@ -80,8 +94,12 @@ class RawBatch:
     metadata: FileMetadata
     # An Arrow column has one type and no errors, so a sheet's column that needs more has its own cells here too.
     mixed: dict[str, list[Any]] = field(default_factory=dict)
-    is_data: np.ndarray | None = None  # False for totals, notes, previews and the like; None if there are none
+    kinds: np.ndarray | None = None  # each row's `RowKind`; None if all are data
     path: Path | None = None  # the file that these rows are from, or its unpacked copy
+
+    @property
+    def is_data(self) -> np.ndarray | None:
+        return None if self.kinds is None else self.kinds == RowKind.DATA
 
     @property
     def cells(self) -> pa.Table:

@@ -18,7 +18,7 @@ from chaid.io.options import ReadOptions, as_list
 from chaid.io.paths import file_stamp, find_files, is_file_source, is_one_file, is_path, partition_columns
 from chaid.io.readers.part import FilePart
 from chaid.io.text import is_text
-from chaid.io.tidying import is_data_column, mark_data_rows
+from chaid.io.tidying import classify_rows, is_data_column
 
 BATCH_CELLS = 1 << 21
 # About how many bytes a fit in memory takes, for a byte of CSV and for a cell of Parquet.
@@ -127,15 +127,14 @@ class Reader:
         for at, source in enumerate(self._sources):
             part = self._part(at)
             read = partial(part.tables, own, rows, encoded)
-            is_plain = part.metadata.format == "parquet"
-            for table, is_data in ((t, None) for t in read()) if is_plain else mark_data_rows(read, part.metadata):
+            for table, kinds in classify_rows(read, part.metadata):
                 for name in self._types.keys() & table.column_names:
                     if not (encoded and is_text(table[name].type)):
                         column = widened(table[name], self._types[name], name, source)
                         table = table.set_column(table.column_names.index(name), name, column)
                 for name, values in self._partitions.items():
                     table = table.append_column(name, pa.repeat(values[at], len(table)))
-                yield RawBatch(table, self.metadata, part.mixed, is_data, part.file.path)
+                yield RawBatch(table, self.metadata, part.mixed, kinds, part.file.path)
             self.metadata.remarks[:] = dict.fromkeys([*self.metadata.remarks, *part.metadata.remarks])
 
     def _stored(self, columns: Iterable[str]) -> list[str]:
@@ -153,7 +152,7 @@ class Reader:
         headings = dict(zip(metadata.names, metadata.header, strict=True))
         left_out = {name for name, heading in headings.items() if not heading.strip()}
         for table in read() if left_out and metadata.is_sheet else ():
-            if not (left_out := {name for name in left_out if not is_data_column(name, "", table, metadata)}):
+            if not (left_out := {name for name in left_out if not is_data_column(name, table, metadata)}):
                 break
         if metadata.names[0] in left_out:
             self.metadata.remarks[:] = dict.fromkeys([*self.metadata.remarks, *metadata.remarks])

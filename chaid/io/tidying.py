@@ -1,9 +1,9 @@
 """Rows and columns that are part of a file, but not of its data."""
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from chaid.errors import counted
 from chaid.io.header_rows import UNIT
-from chaid.io.metadata import FileMetadata
+from chaid.io.metadata import FileMetadata, RowKind
 from chaid.io.platforms import marking_columns, words
 from chaid.io.text import looks_like_data
 
@@ -20,13 +20,15 @@ EDGE_ROWS = 30  # units, totals and notes are looked for among so many rows at e
 _MARKS = (r"\D:", "=", r"(?m) \w+\.$")  # of a key, a count and a sentence
 _NOTE_SIGNS = ("*", "©", "†", "#", "```", "~~~")  # the last two end a block of Markdown
 Read = Callable[[], Iterable[pa.Table]]
+Batch = tuple[pa.Table, np.ndarray]  # with the kind of each row
+IsAlone = Callable[[int, str], bool]  # whether no other cell of a column has this text
 
 
 @dataclass
 class _Row:
     """A row near one end of the table."""
 
-    is_data: np.ndarray  # of its batch
+    kinds: np.ndarray  # of its batch
     at: int
     table: pa.Table
 
@@ -40,103 +42,105 @@ class _Row:
         return str(self.table.column(column)[self.at].as_py() or "")
 
     def follows_gap(self) -> bool:
-        is_after_skipped = self.at > 0 and not self.is_data[self.at - 1]
-        return is_after_skipped and len(_rows_that_spell(self.table[self.at - 1 : self.at])) > 0
+        return self.at > 0 and self.kinds[self.at - 1] == RowKind.EMPTY
 
-    def skip(self) -> None:
-        self.is_data[self.at] = False
+    def mark(self, kind: RowKind) -> None:
+        self.kinds[self.at] = kind
 
 
-def mark_data_rows(read: Read, metadata: FileMetadata) -> Iterator[tuple[pa.Table, np.ndarray | None]]:
-    """Each batch, and which of its rows are cases, or None if all are.
+def classify_rows(read: Read, metadata: FileMetadata) -> Iterator[tuple[pa.Table, np.ndarray | None]]:
+    """Each batch and the kinds of its rows, or None if all are data. The file's remarks then say what was skipped.
 
-    Previews and spam are not. Nor, in a sheet, are empty rows, repeats of the header, units, totals and notes. The
-    file is read again only where a row may hold one of the last three.
+    The file is read again only where a row may hold units, totals or notes.
     """
-    skipped: Counter[str] = Counter()
-    batches = _without_strays(read(), metadata, skipped)
-    if metadata.is_sheet and len(metadata.names) > 1:
-        batches = _without_ends(batches, read, skipped)
-    for table, is_data in batches:
-        yield table, None if is_data.all() else is_data
+    counts, batches = np.zeros(len(RowKind), int), _by_cells(read(), metadata)
+    for table, kinds in _by_place(batches, read) if _has_layout(metadata) else batches:
+        counts += np.bincount(kinds[kinds > 0], minlength=len(counts))
+        yield table, kinds if kinds.any() else None
+    _, _, previews, headers, units, totals, notes, _ = counts.tolist()
     remarks = {
-        "preview": f"{counted(skipped['preview'], 'row')} that Qualtrics marks as preview, test or spam skipped.",
-        "header": f"{counted(skipped['header'], 'repeat')} of the header skipped.",
-        "units": "The row of units under the header was skipped.",
-        "totals": f"The last {'row, of totals, was' if skipped['totals'] == 1 else 'rows, of totals, were'} skipped.",
-        "notes": f"{counted(skipped['notes'], 'row')} of notes below the table skipped.",
+        f"{counted(previews, 'row')} that Qualtrics marks as preview, test or spam skipped.": previews,
+        f"{counted(headers, 'repeat')} of the header skipped.": headers,
+        "The row of units under the header was skipped.": units,
+        f"The last {'row, of totals, was' if totals == 1 else 'rows, of totals, were'} skipped.": totals,
+        f"{counted(notes, 'row')} of notes below the table skipped.": notes,
     }
-    metadata.remarks += [text for kind, text in remarks.items() if skipped[kind] and text not in metadata.remarks]
+    metadata.remarks += [text for text, count in remarks.items() if count and text not in metadata.remarks]
 
 
-def _without_strays(
-    tables: Iterable[pa.Table], metadata: FileMetadata, skipped: Counter[str]
-) -> Iterator[tuple[pa.Table, np.ndarray]]:
-    """The rows that can be told one by one."""
+def _has_layout(metadata: FileMetadata) -> bool:
+    """In a file of one column, any row may be a value."""
+    return metadata.is_sheet and len(metadata.names) > 1
+
+
+def _by_cells(tables: Iterable[pa.Table], metadata: FileMetadata) -> Iterator[Batch]:
+    """The kinds that a row's own cells show."""
     columns, layout = metadata.columns, metadata.layout
     labels = {name: columns[name].label if name in columns else None for name in metadata.names}
-    marks = marking_columns(labels, layout.platform if layout else None)
+    # Parquet is read a few columns at a time, and all passes must see the same rows.
+    marks = {} if metadata.format == "parquet" else marking_columns(labels, layout.platform if layout else None)
     for table in tables:
-        is_data = np.ones(len(table), bool)
-        for name in marks.keys() & table.column_names:
+        kinds = np.zeros(len(table), np.uint8)
+        for name, values in marks.items():
             text = pc.utf8_lower(pc.utf8_trim_whitespace(table[name].cast(pa.string())))
-            is_data &= ~pc.is_in(text, pa.array(sorted(marks[name]))).to_numpy()
-        skipped["preview"] += len(table) - int(is_data.sum())
-        if metadata.is_sheet and len(metadata.names) > 1:
-            is_data[_rows_that_spell(table)] = False
-            if any(metadata.header):
-                repeats = _rows_that_spell(table, metadata.header)
-                skipped["header"] += len(repeats)
-                is_data[repeats] = False
-            for cells in layout.others if layout else ():  # where exports were joined, each brings all its header
-                is_data[_rows_that_spell(table, cells)] = False
-        yield table, is_data
+            kinds[pc.is_in(text, pa.array(sorted(values))).to_numpy()] = RowKind.PREVIEW
+        if layout and _has_layout(metadata):
+            for cells in layout.others:  # where exports were joined, each brings all its header
+                kinds[_rows_that_spell(table, cells)] = RowKind.LAYOUT
+            if len(repeats := _rows_that_spell(table, metadata.header)) and not _are_tick_boxes(metadata):
+                kinds[repeats] = RowKind.HEADER
+            kinds[_rows_that_spell(table, [""] * table.num_columns)] = RowKind.EMPTY
+        yield table, kinds
 
 
-def _without_ends(
-    batches: Iterable[tuple[pa.Table, np.ndarray]], read: Read, skipped: Counter[str]
-) -> Iterator[tuple[pa.Table, np.ndarray]]:
-    """A batch is held back until enough rows follow to show that it is not at the end."""
+def _are_tick_boxes(metadata: FileMetadata) -> bool:
+    """Whether every column has its own name as an answer. A row that spells the header then has all of them."""
+    others = [row for row in metadata.sample if row != metadata.header]
+    return all(any(row[at : at + 1] == [name] for row in others) for at, name in enumerate(metadata.header))
+
+
+def _by_place(batches: Iterable[Batch], read: Read) -> Iterator[Batch]:
+    """Units come first, and totals and notes last. A batch is held back until enough data follows it."""
 
     def is_alone(column: int, text: str) -> bool:
         return sum(int(_spells(table.column(column), text).sum()) for table in read()) == 1
 
-    def rows(part: slice) -> list[_Row]:
-        return [_Row(mask, at, table) for table, mask in held for at in np.flatnonzero(mask)[part].tolist()][part]
+    def data_rows(part: slice) -> list[_Row]:
+        places = ((table, kinds, np.flatnonzero(kinds == RowKind.DATA)[part].tolist()) for table, kinds in held)
+        return [_Row(kinds, at, table) for table, kinds, chosen in places for at in chosen][part]
 
-    def skip_units() -> None:
-        if len(first := rows(slice(3))) == 3 and _are_units(first[0], first[1], is_alone):
-            first[0].skip()
-            skipped["units"] += 1
+    def mark_units() -> None:
+        if is_start and len(first := data_rows(slice(3))) == 3 and _are_units(first[0], first[1], is_alone):
+            first[0].mark(RowKind.UNITS)
 
-    held: deque[tuple[pa.Table, np.ndarray]] = deque()
+    held: deque[Batch] = deque()
     is_start, following = True, 0
-    for table, is_data in batches:
-        following += int(is_data.sum()) if held else 0
-        held.append((table, is_data))
+    for table, kinds in batches:
+        following += int((kinds == RowKind.DATA).sum()) if held else 0
+        held.append((table, kinds))
         while following > EDGE_ROWS:
-            if is_start:
-                skip_units()
-                is_start = False
+            mark_units()
+            is_start = False
             yield held.popleft()
-            following -= int(held[0][1].sum())
-    if is_start:
-        skip_units()
-    last = rows(slice(-EDGE_ROWS, None))
-    block = _block_of_notes(last, is_alone)
-    notes = _notes(last[: len(last) - len(block)], is_alone) + block
-    for row in notes:
-        row.skip()
-    skipped["notes"] += len(notes)
-    for row in reversed(last[2 : len(last) - len(notes)]):
-        if not _are_totals(row, is_alone):
-            break
-        row.skip()
-        skipped["totals"] += 1
+            following -= int((held[0][1] == RowKind.DATA).sum())
+    mark_units()
+    _mark_end(data_rows(slice(-EDGE_ROWS, None)), is_alone)
     yield from held
 
 
-def _are_units(first: _Row, second: _Row, is_alone: Callable[[int, str], bool]) -> bool:
+def _mark_end(last: list[_Row], is_alone: IsAlone) -> None:
+    end = len(last) - len(_block_of_notes(last, is_alone))
+    end -= len(_notes(last[:end], is_alone))
+    for row in last[end:]:
+        row.mark(RowKind.NOTES)
+    while end > 2 and _are_totals(last[end - 1], is_alone):
+        last[end := end - 1].mark(RowKind.TOTALS)
+    for row in last[end:]:
+        while row.follows_gap():
+            (row := replace(row, at=row.at - 1)).mark(RowKind.LAYOUT)
+
+
+def _are_units(first: _Row, second: _Row, is_alone: IsAlone) -> bool:
     """Whether the first row has nothing but units, and those only above numbers."""
     if not all(UNIT.fullmatch(cell) for _, cell in first.cells()):
         return False
@@ -144,7 +148,7 @@ def _are_units(first: _Row, second: _Row, is_alone: Callable[[int, str], bool]) 
     return all(looks_like_data(below.get(at, "")) for at in units) and any(is_alone(*unit) for unit in units.items())
 
 
-def _are_totals(row: _Row, is_alone: Callable[[int, str], bool]) -> bool:
+def _are_totals(row: _Row, is_alone: IsAlone) -> bool:
     cells = row.cells()
     at, label = next(cells, (0, ""))
     if label.lower().rstrip(": ") not in words("total"):
@@ -152,7 +156,7 @@ def _are_totals(row: _Row, is_alone: Callable[[int, str], bool]) -> bool:
     return all(looks_like_data(re.sub(r"[$€£% ]", "", cell)) for _, cell in cells) and is_alone(at, label)
 
 
-def _block_of_notes(last: list[_Row], is_alone: Callable[[int, str], bool]) -> list[_Row]:
+def _block_of_notes(last: list[_Row], is_alone: IsAlone) -> list[_Row]:
     """The rows, however wide, from one that follows a gap and opens as a note does."""
     for start, row in enumerate(last[2:], 2):
         if row.follows_gap():
@@ -163,7 +167,7 @@ def _block_of_notes(last: list[_Row], is_alone: Callable[[int, str], bool]) -> l
     return []
 
 
-def _notes(last: list[_Row], is_alone: Callable[[int, str], bool]) -> list[_Row]:
+def _notes(last: list[_Row], is_alone: IsAlone) -> list[_Row]:
     """The lines of text under the table. A respondent who left after one answer is told apart by the column's cells."""
     lines: list[tuple[_Row, int, str]] = []
     for row in reversed(last[2:]):
@@ -193,9 +197,9 @@ def _starts_note(text: str) -> bool:
     return text.startswith(_NOTE_SIGNS) or first_word in words("note")
 
 
-def is_data_column(name: str, heading: str, table: pa.Table, metadata: FileMetadata) -> bool:
+def is_data_column(name: str, table: pa.Table, metadata: FileMetadata) -> bool:
     """A column with no heading is left out if it is empty, or holds the row labels that pandas and R write."""
-    if heading.strip() or not re.fullmatch(r"column_\d+(_\d+)?", name):
+    if not re.fullmatch(r"column_\d+(_\d+)?", name):
         return True
     if metadata.format == "parquet" or _spells(table[name], "").all():
         return False
@@ -207,10 +211,9 @@ def is_data_column(name: str, heading: str, table: pa.Table, metadata: FileMetad
     return True
 
 
-def _rows_that_spell(table: pa.Table, cells: Sequence[str] = ()) -> np.ndarray:
-    """With no cells given, the empty rows."""
+def _rows_that_spell(table: pa.Table, cells: Sequence[str]) -> np.ndarray:
     rows = np.arange(len(table))
-    for at, cell in enumerate(cells or [""] * table.num_columns):
+    for at, cell in enumerate(cells):
         column = table.column(at)
         rows = rows[_spells(column if len(rows) == len(table) else column.take(rows), cell.strip())]
         if not len(rows):

@@ -4,12 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Unpack
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from chaid.dictionary.files import ModelFrames, open_for_model
 from chaid.dictionary.values import native
@@ -17,9 +16,8 @@ from chaid.errors import counted
 from chaid.evaluation.drift import drift_warning
 from chaid.io.atomic import check_output
 from chaid.io.files import Source
-from chaid.io.metadata import RawBatch
+from chaid.io.metadata import RawBatch, RowKind
 from chaid.io.reader import opener
-from chaid.io.text import is_text
 from chaid.io.writers import AddedColumn, write_scored
 from chaid.sources import ReadKeywords
 from chaid.tree.scored import ScoredColumn, scored_columns
@@ -67,12 +65,17 @@ def score_file(
 
     def batches() -> Generator[tuple[RawBatch, np.ndarray], None, None]:
         for batch in reader.batches():
-            reached, unseen = tree.route(frames.frame(_without_headings(batch)))
-            sizes[:] += np.bincount(reached if batch.is_data is None else reached[batch.is_data], minlength=len(sizes))
+            kinds = np.zeros(len(batch.table), np.uint8) if batch.kinds is None else batch.kinds
+            is_case = kinds <= RowKind.PREVIEW
+            cases = batch if is_case.all() else RawBatch(batch.table.filter(is_case), batch.metadata)
+            reached, unseen = tree.route(frames.frame(cases))
+            sizes[:] += np.bincount(reached[kinds[is_case] == RowKind.DATA], minlength=len(sizes))
             scored.rows += len(reached)
             scored.unseen_rows += int(np.logical_or.reduce(list(unseen.values())).sum())
             scored.unseen_by_column.update({name: int(rows.sum()) for name, rows in unseen.items()})
-            yield batch, np.searchsorted(leaves, reached)
+            positions = np.full(len(kinds), len(leaves))  # of the empty scores that headings, totals and notes get
+            positions[is_case] = np.searchsorted(leaves, reached)
+            yield batch, positions
             if progress:
                 progress(scored.rows)
         scored.remarks += frames.finish()  # before the file is kept, since it may refuse
@@ -87,22 +90,10 @@ def score_file(
     return scored
 
 
-def _without_headings(batch: RawBatch) -> RawBatch:
-    """Files that were joined repeat their header, and a heading such as Q1 would be refused among numbers."""
-    if batch.is_data is None:
-        return batch
-    columns = [
-        pc.if_else(pc.and_(pc.equal(cells, heading), ~batch.is_data), "", cells.cast(pa.large_string()))
-        if is_text(cells.type)
-        else cells
-        for cells, heading in zip(batch.table.columns, batch.metadata.header, strict=True)
-    ]
-    return replace(batch, table=pa.table(columns, names=batch.table.column_names))
-
-
 def _added(column: ScoredColumn) -> AddedColumn:
-    values = pa.array([native(value, column.kind) for value in column.values.values()])
-    codes = pa.array([column.codes[leaf] for leaf in column.values]) if column.codes else None
+    """A value for each leaf, and then an empty one."""
+    values = pa.array([*(native(value, column.kind) for value in column.values.values()), None])
+    codes = pa.array([*(column.codes[leaf] for leaf in column.values), None]) if column.codes else None
     return AddedColumn(column.name, values, column.label, column.scale, column.value_labels, codes)
 
 

@@ -242,3 +242,7 @@ def test_a_quote_far_down_counts_whatever_the_header_has(saved, end):
         for last, cell in [("x,2", "x"), ('"x,y",2', "x,y")]:
             frame = read_table(saved(end.join([header, *["word,1"] * 500, last])))
             assert (len(frame), frame["a"].iloc[-1]) == (501, cell)
+
+
+def test_a_row_with_every_box_ticked_is_no_repeat_of_the_header(saved):
+    assert len(read_table(saved("TV,Radio\n" + "TV,\n,Radio\nTV,Radio\n" * 20))) == 60

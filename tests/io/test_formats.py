@@ -153,7 +153,6 @@ def test_an_spss_dictionary_is_honoured(saved, tmp_path, compression):
         "label": "Zufriedenheit (größte)",
         "codes": [[1, "Low"], [2, "Mid"], [3, "High"], [4, "Top"]],
         "missing_codes": [9, "Refused"],
-        "typed": True,
         "measure": "ordinal",
     }
     assert notes["age"]["missing_codes"] == [999, "Unknown"]

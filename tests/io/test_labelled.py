@@ -54,9 +54,21 @@ def test_transport_formats(tmp_path, suffix):
     assert (reader.metadata.columns["N"].label, reader.metadata.weight) == ("Number", None)
 
 
-def test_sas_times_of_day(tmp_path):
-    pyreadstat.write_xport(pd.DataFrame({"T": [3660.0]}), tmp_path / "t.xpt", variable_format={"T": "TIME8."})
-    assert Reader(tmp_path / "t.xpt").table()["T"].to_pylist() == [timedelta(hours=1, minutes=1)]
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("readstat"), reason="needs ReadStat's command")
+def test_a_sas_data_set(tmp_path):
+    frame = pd.DataFrame({"N": [1.5, None], "WORD": ["a", "b"]})
+    pyreadstat.write_dta(frame, tmp_path / "a.dta", column_labels={"N": "Number"})
+    subprocess.run(["readstat", "a.dta", "b.sas7bdat"], cwd=tmp_path, check=True, capture_output=True)
+    reader = Reader((tmp_path / "b.sas7bdat").rename(tmp_path / "known by its signature"))
+    assert reader.table().to_pydict() == {"N": [1.5, None], "WORD": ["a", "b"]}
+    assert (reader.metadata.format, reader.metadata.columns["N"].label) == ("sas7bdat", "Number")
+
+
+@pytest.mark.parametrize(("shown", "expected"), [("TIME8.", timedelta(seconds=366)), ("YEAR4.", datetime(1961, 1, 1))])
+def test_sas_formats_tell_times_from_dates(tmp_path, shown, expected):
+    pyreadstat.write_xport(pd.DataFrame({"T": [366.0]}), tmp_path / "t.xpt", variable_format={"T": shown})
+    assert Reader(tmp_path / "t.xpt").table()["T"].to_pylist() == [expected]
 
 
 @pytest.mark.parametrize("period", ["tw", "tm", "tq", "th"])

@@ -2,8 +2,11 @@
 
 import struct
 
+import pandas as pd
+import pytest
 import xlsxwriter
 
+import chaid
 from chaid.io.metadata import ErrorText
 from chaid.io.reader import Reader
 
@@ -41,3 +44,17 @@ def test_an_archive_whose_two_lists_differ_in_their_times_is_read(tmp_path):
         struct.pack_into("<H", content, start + 10, 1234)
     path.write_bytes(content)
     assert Reader(path).table().to_pydict() == {"k": ["a"], "x": [1]}
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        ["ID", "Hora de inicio", "Hora de finalización", "Correo electrónico", "Nombre", "Puntos: ¿Zona?"],
+        ["ID", "Ora di inizio", "Ora di completamento", "Posta elettronica", "Nome"],
+    ],
+)
+def test_microsoft_forms_own_columns_in_other_languages(tmp_path, own):
+    columns = {name: ["a", "b", "c"] * 20 for name in own} | {"¿Zona?": ["Norte", "Sur"] * 30}
+    pd.DataFrame(columns).to_excel(tmp_path / "form.xlsx", index=False)
+    reasons = chaid.describe(tmp_path / "form.xlsx").to_frame()["reason"]
+    assert list(reasons.index[reasons.str.contains("Microsoft Forms")]) == own

@@ -264,3 +264,20 @@ def test_rows_that_have_plainly_drifted_get_a_line():
     tree = chaid.grow(frame, "y")
     assert predictions(tree, frame["x"].astype(str).tolist())[1].remarks == []
     assert "drifted on 'x'" in str(predictions(tree, (frame["x"] / 100).astype(str).tolist())[1])
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".sav", ".parquet"])
+@pytest.mark.parametrize("source", ["in.csv", "in.xlsx"])
+def test_headings_totals_and_notes_are_kept_with_no_scores(source, suffix):
+    names, ids = ["age", "y"], ['{"ImportId":"QID1"}', '{"ImportId":"QID2"}']
+    cases = [[str(age), "old" if age > 50 else "young"] for age in range(21, 81)] * 2
+    rows = [names, ids, *cases, names, ids, *cases, ["", ""], ["Total", ""], ["Base: 240 adults aged 20+", ""]]
+    write = pd.DataFrame(rows).to_csv if source == "in.csv" else pd.DataFrame(rows).to_excel
+    write(source, index=False, header=False)
+    scored = chaid.score_file(chaid.grow(source, "y"), source, out := "out" + suffix)
+    readers = {".csv": pd.read_csv, ".sav": pd.read_spss, ".parquet": pd.read_parquet}
+    read = readers.get(suffix, partial(pd.read_excel, engine="openpyxl"))
+    written, classes = read(out)[-245:], [case[1] for case in cases]
+    assert (scored.rows, scored.unseen_rows) == (240, 0)
+    assert written["age"].iloc[-1] == "Base: 240 adults aged 20+"
+    assert written["chaid_prediction"].astype(object).fillna("").tolist() == [*classes, "", "", *classes, "", "", ""]

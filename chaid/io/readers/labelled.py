@@ -28,6 +28,7 @@ READERS: dict[str, tuple[Any, str]] = {
 LARGE_BYTES = 1 << 20
 DAY = 86_400
 SAS_DAYS = "DATE|DAY|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|JULIAN|MONYY|YYMON|WEEKDAT[EX]|WORDDAT[EX]|NLDATE"
+SAS_DAYS += "|YEAR|QTRR?|MONTH|MONNAME|WEEKDAY|DOWNAME"  # these show a part of the date that is stored
 # By program: a display format, the moment counted from (none for a duration), and the seconds or months in one unit.
 CLOCKS: dict[str, list[tuple[str, str | None, float, int]]] = {
     "SPSS": [

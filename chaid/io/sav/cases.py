@@ -29,8 +29,8 @@ class StoredCases:
             return
         # A word of eight codes is followed by its literals, so each tells where the next one is.
         steps = np.bitwise_count((words.view(np.uint8) == LITERAL).view("u8")).tobytes()
-        is_codes, at = bytearray(len(words)), 0
-        while at < len(steps):
+        is_codes, at, end = bytearray(len(words)), 0, len(words)
+        while at < end:
             is_codes[at] = True
             at += steps[at] + 1
         codes = words[np.frombuffer(is_codes, bool)].view(np.uint8)

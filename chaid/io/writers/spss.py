@@ -43,7 +43,9 @@ def write_sav(path: Path, rows: OutputRows) -> None:
         for name, valid in zip(metadata.names, names, strict=True):
             about = metadata.columns.get(name, ColumnMetadata())
             about = replace(about, label=about.label or (name if valid != name else None))
-            own.append(_add(file, valid, *_stored(name, table[name], about, rows)))
+            encoded = plain(table[name]).combine_chunks().dictionary_encode(null_encoding="encode")
+            encode = _add(file, valid, *_stored(name, encoded.dictionary, about, rows))
+            own.append((encode, encoded.indices.to_numpy()))
     added = []
     for column, valid in zip(
         rows.added, variable_names([c.name for c in rows.added], names, file.encoding), strict=True
@@ -51,7 +53,7 @@ def write_sav(path: Path, rows: OutputRows) -> None:
         values = column.values if column.codes is None else column.codes
         labels: dict[float | str, str] = {float(code): text for code, text in column.value_labels.items()}
         about = ColumnMetadata(column.label, column.measure, labels)
-        added.append(_add(file, valid, *_stored(column.name, pa.chunked_array([values]), about, rows)))
+        added.append(_add(file, valid, *_stored(column.name, values, about, rows)))
 
     def cases() -> Iterator[bytes]:
         stored = {part: part.cases() for part in files.values()}
@@ -60,7 +62,7 @@ def write_sav(path: Path, rows: OutputRows) -> None:
             for start in range(0, len(positions), step):
                 picks = positions[start : start + step]
                 blocks = [stored[part].take(len(picks), width)] if part else []
-                blocks += [encode(np.arange(done, done + len(picks))) for encode in own]
+                blocks += [encode(indices[done : done + len(picks)]) for encode, indices in own]
                 yield compressed([*blocks, *(encode(picks) for encode in added)])
                 done += len(picks)
 
@@ -84,11 +86,9 @@ def _add(file: SystemFile, name: str, values: np.ndarray, about: ColumnMetadata)
     return lambda picks: text_block(texts[picks], widths)
 
 
-def _stored(
-    name: str, column: pa.ChunkedArray, about: ColumnMetadata, rows: OutputRows
-) -> tuple[np.ndarray, ColumnMetadata]:
-    """The column as SPSS stores it, which is text or floats, and its dictionary entry."""
-    column = plain(column)
+def _stored(name: str, given: pa.Array, about: ColumnMetadata, rows: OutputRows) -> tuple[np.ndarray, ColumnMetadata]:
+    """A column's values as SPSS stores them, which is text or floats, and its dictionary entry."""
+    column = plain(pa.chunked_array([given]))
     kind = column.type
     if numbers := rows.numbers(name, column):
         values, pattern = numbers[0].to_numpy(), _number_format(numbers[0].to_numpy(), pc.max(numbers[1]).as_py())
