@@ -11,7 +11,7 @@ import pandas as pd
 
 from chaid.counting.estimates import Domains
 from chaid.counting.memory import MemorySample
-from chaid.counting.replicates import MAX_CELLS, replicated
+from chaid.counting.replicates import replicated
 from chaid.counting.sample import Sample
 from chaid.dictionary.variable import Variable
 from chaid.evaluation.categories import LEAST_CASES, Breakdown, breakdowns
@@ -23,6 +23,8 @@ from chaid.tree.tree import BaseTree
 
 Members = Mapping[int, Sequence[int]]  # the leaves of each group, by the node that stands for it
 Columns = dict[str, np.ndarray]
+
+MOST_COMPARED = len(ascii_uppercase)  # segments that get letters, and under a design a test, whose time is their cube
 
 PROFILE = {"n": np.int64, "share": float, "overall": float, "index": float, "z": float, "differs": np.int64}
 CELLS = PROFILE | {"p": float, "letters": object}
@@ -74,7 +76,7 @@ def crosstab(
     sample: Sample, tree: BaseTree, variables: Sequence[Variable], members: Members, names: dict[int, str], alpha: float
 ) -> Crosstab:
     groups, nodes = list(members.values()), list(members)
-    letters = dict(zip(nodes, ascii_uppercase, strict=False)) if len(nodes) <= len(ascii_uppercase) else {}
+    letters = dict(zip(nodes, ascii_uppercase, strict=False)) if len(nodes) <= MOST_COMPARED else {}
     counted = list(breakdowns(sample, tree, variables, groups, missing=False))
     domains, cells, bases = Domains.of(sample, tree.routes, groups), [], []
     for each in counted:
@@ -118,7 +120,7 @@ def _overall_p(counted: Breakdown, sample: Sample, domains: Domains | None) -> f
     table = np.ascontiguousarray(np.concatenate(sums).T)
     if domains is None:
         return math.exp(family.test(table).log_p)
-    if counted.cases.size > MAX_CELLS:
+    if domains.count > MOST_COMPARED:
         return math.nan
     categories = counted.row_categories(sample)
     places = np.zeros_like(categories)
