@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from chaid.association.crosstabs import ContingencyTable
+from chaid.association.contingency import ContingencyTable
 from chaid.association.samples import loaded, no_target
 from chaid.counting.counter import Rows, count
 from chaid.counting.memory import MemorySample

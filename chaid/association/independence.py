@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from chaid.association.columns import from_columns
-from chaid.association.crosstabs import ContingencyTable, from_counts
+from chaid.association.contingency import ContingencyTable, from_counts
 from chaid.association.results import Block, ChiSquareOptions, Result
 from chaid.association.samples import TableKeywords, checked_options
 from chaid.association.strength import band

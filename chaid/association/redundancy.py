@@ -9,12 +9,13 @@ import pandas as pd
 
 from chaid.association.conditional import summed
 from chaid.association.ranking import columns_by_name, rank_sample
-from chaid.association.results import checked_alpha, log_p_of
+from chaid.association.results import log_p_of
 from chaid.association.samples import TableKeywords, batches_of, checked_options, loaded, no_target, tables_of
 from chaid.association.strength import MODERATE, checked_v
 from chaid.counting.counter import table_starts
 from chaid.counting.sample import Sample
 from chaid.dictionary.variable import Variable
+from chaid.evaluation.options import checked_alpha
 from chaid.sources import open_sample
 from chaid.statistics.strength import cramers_v
 from chaid.targets import Family, family_of
@@ -43,10 +44,9 @@ def association_matrix(
     variables, family = sample.schema.predictors, family_of(sample.schema)
     matrix = np.eye(len(variables))
     for row, variable in enumerate(variables):
-        related = _related(sample, variables[row + 1 :], variable)
-        matrix[row, row + 1 :] = matrix[row + 1 :, row] = [
-            _corrected(t, family) if corrected else v for _, v, t in related
-        ]
+        related = _related(sample, variables[row + 1 :], variable, 0.0)
+        strengths = [_corrected(table, family) if corrected else v for _, v, table in related]
+        matrix[row, row + 1 :] = matrix[row + 1 :, row] = strengths
     names, offered = [variable.name for variable in variables], list(columns_by_name(sample.schema))
     result = pd.DataFrame(matrix, names, names).reindex(index=offered, columns=offered)
     result.attrs = {"left_out": dict(sample.schema.columns_left_out)}
@@ -96,8 +96,8 @@ def find_echoes(
     echoes, found = {}, 1
     while waiting and found != enough:
         stronger, *weaker = waiting
-        for variable, v, table in _related(sample, weaker, stronger):
-            if v < min_v or _corrected(table, family) < min_v:
+        for variable, v, table in _related(sample, weaker, stronger, min_v):
+            if _corrected(table, family) < min_v:
                 continue
             statistic, df = summed(family.test(stratum) for stratum in table)
             p = math.exp(log_p_of(statistic, df, 0.0))
@@ -110,9 +110,9 @@ def find_echoes(
 
 
 def _related(
-    sample: Sample, variables: Sequence[Variable], given: Variable
+    sample: Sample, variables: Sequence[Variable], given: Variable, min_v: float
 ) -> Iterator[tuple[Variable, float, np.ndarray]]:
-    """Each variable with its V with `given`, worked out for many at once, and its table by the codes of `given`."""
+    """Each variable whose V with `given` is at least `min_v`, with that V and its table by the codes of `given`."""
     for batch, tables in batches_of(sample, variables, given):
         starts, weights = table_starts(batch), family_of(sample.schema).weight(tables)
         by_given, by_code = weights[:, : starts[1]].sum(axis=1), weights.sum(axis=0)
@@ -120,8 +120,8 @@ def _related(
         terms = ((weights - expected) ** 2 / np.where(expected > 0, expected, 1)).sum(axis=0)
         sides = np.minimum(np.add.reduceat(by_code > 0, starts[:-1], dtype=int), np.count_nonzero(by_given)) - 1
         strengths = np.sqrt(np.add.reduceat(terms, starts[:-1]) / by_given.sum() / np.maximum(sides, 1))
-        for at, v in enumerate(np.minimum(strengths, 1).tolist()):
-            yield batch[at], v, tables[:, starts[at] : starts[at + 1]]
+        for at in np.flatnonzero(strengths >= min_v).tolist():
+            yield batch[at], min(strengths.item(at), 1.0), tables[:, starts[at] : starts[at + 1]]
 
 
 def _corrected(table: np.ndarray, family: Family) -> float:

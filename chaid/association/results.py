@@ -5,8 +5,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
-from numbers import Integral
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -14,7 +12,8 @@ import pandas as pd
 from chaid.association.exact import Exact, exact_p
 from chaid.compiled import kernel
 from chaid.errors import SettingError
-from chaid.settings import CHECKS, Settings
+from chaid.evaluation.options import MOST_SEED, check_whole, checked_alpha
+from chaid.settings import Settings
 from chaid.statistics.tails import log_tail
 from chaid.targets.nominal import Nominal
 from chaid.tree.wording import p_text
@@ -38,10 +37,6 @@ def critical_value(df: float, alpha: float = 0.05) -> float:
     return float(chdtri(df, checked_alpha(alpha)))
 
 
-def checked_alpha(alpha: object) -> float:
-    return cast(float, CHECKS["alpha_split"]("alpha", alpha))
-
-
 @dataclass(frozen=True)
 class ChiSquareOptions:
     test: str = "pearson"
@@ -51,8 +46,7 @@ class ChiSquareOptions:
     def __post_init__(self) -> None:
         Settings(test=self.test)
         checked_alpha(self.alpha)
-        if not (isinstance(self.seed, Integral) and self.seed >= 0):
-            raise SettingError(f"seed must be a whole number, 0 or more, not {self.seed!r}.")
+        check_whole("seed", self.seed, 0, MOST_SEED)
 
 
 class Result(ABC):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from chaid.association.columns import from_columns
-from chaid.association.crosstabs import ContingencyTable
+from chaid.association.contingency import ContingencyTable
 from chaid.association.independence import IndependenceTest
 from chaid.association.results import Block, ChiSquareOptions
 from chaid.association.samples import TableKeywords, checked_options, loaded, no_target

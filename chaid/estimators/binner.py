@@ -20,6 +20,7 @@ from chaid.dictionary.variable import Variable
 from chaid.errors import SettingError, listed, unknown
 from chaid.estimators.binned_column import BinnedColumn
 from chaid.estimators.inputs import accepting_raw_columns, new_rows, positive_class, settings_of, training_sample
+from chaid.evaluation.options import MOST_FOLDS, check_whole
 from chaid.growing.grower import Grower
 from chaid.settings import DIRECTIONS
 from chaid.tree.nodes import Node
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 OUTPUTS = ("woe", "bin", "mean")
-MOST_FOLDS = 100
 
 
 class CHAIDBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -99,10 +99,8 @@ class CHAIDBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         coded = self._coded(X)
         if self.output == "bin" or not grower.predictors:
             return coded
-        folds, rows = (
-            self._row_folds(sample),
-            np.arange(len(coded)) if sample.kept is None else np.flatnonzero(sample.kept),
-        )
+        folds = self._row_folds(sample)
+        rows = np.arange(len(coded)) if sample.kept is None else np.flatnonzero(sample.kept)
         for fold, columns in enumerate(_groups(grower, _tables_without_folds(sample, folds), root)):
             inside = np.flatnonzero(folds == fold)
             for at, (name, whole) in enumerate(self._binned.items()):
@@ -178,8 +176,7 @@ class CHAIDBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             raise SettingError(f"output must be one of {listed(OUTPUTS)}, not {self.output!r}.")
         if isinstance(self.monotone, str) and self.monotone not in DIRECTIONS:
             raise SettingError(f"monotone must be one of {listed(DIRECTIONS)}, or a dict, not {self.monotone!r}.")
-        if not (isinstance(self.folds, int | np.integer) and 2 <= self.folds <= MOST_FOLDS):
-            raise SettingError(f"folds must be a whole number from 2 to {MOST_FOLDS}, not {self.folds!r}.")
+        check_whole("folds", self.folds, 2, MOST_FOLDS)
 
     def _check_target(self, target: Variable) -> None:
         classes = len(target.categories)

@@ -51,8 +51,7 @@ def training_sample(
     repeats = None if frequency is None else Named.of(frequency, "frequency")
     if target.name in frame.positions:  # so that scales and notes for that predictor do not fall on the target
         target = target._replace(name=f"{target.name} (target)")
-    missing = getattr(estimator, "missing", None)
-    sample = encode_frame(frame, frame.names, target, settings, weight, repeats, task, missing)
+    sample = encode_frame(frame, frame.names, target, settings, weight, repeats, task, estimator.missing)
     estimator.n_features_in_ = len(frame.names)
     estimator.__dict__.pop("feature_names_in_", None)
     if _has_text_names(X, frame):

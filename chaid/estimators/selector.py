@@ -17,12 +17,11 @@ from sklearn.utils.validation import check_is_fitted
 from chaid.association.adjusting import check_adjustment
 from chaid.association.ranking import rank_sample
 from chaid.association.redundancy import find_echoes
-from chaid.association.results import checked_alpha
 from chaid.association.strength import checked_v
 from chaid.dictionary.frames import as_frame
 from chaid.errors import SettingError
-from chaid.estimators.inputs import accepting_raw_columns, new_rows, training_sample
-from chaid.settings import Settings
+from chaid.estimators.inputs import accepting_raw_columns, new_rows, settings_of, training_sample
+from chaid.evaluation.options import checked_alpha
 
 
 class ChiSquareSelector(SelectorMixin, BaseEstimator):
@@ -37,7 +36,7 @@ class ChiSquareSelector(SelectorMixin, BaseEstimator):
     min_v : keep columns whose Cramér's V is at least this.
     drop_redundant : drop columns that only echo a stronger one, before `k` is counted.
     adjust : "holm" or "benjamini-hochberg" holds alpha against a p adjusted for the number of columns.
-    test, max_bins, scales, bins : as in `CHAIDClassifier`.
+    preset, test, max_bins, scales, bins, missing : as in `CHAIDClassifier`.
 
     Attributes
     ----------
@@ -53,17 +52,20 @@ class ChiSquareSelector(SelectorMixin, BaseEstimator):
         min_v: float | None = None,
         drop_redundant: bool = False,
         adjust: str | None = None,
+        preset: str | None = None,
         test: str = "pearson",
         max_bins: int | str = "auto",
         scales: Mapping[Any, Any] | None = None,
         bins: Mapping[Any, Any] | None = None,
+        missing: Any = None,
     ) -> None:
         self.alpha, self.k, self.min_v, self.drop_redundant, self.adjust = alpha, k, min_v, drop_redundant, adjust
-        self.test, self.max_bins, self.scales, self.bins = test, max_bins, scales, bins
+        self.preset, self.test, self.max_bins = preset, test, max_bins
+        self.scales, self.bins, self.missing = scales, bins, missing
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, frequency: Any = None) -> Self:
         """Rank the columns. A numeric y is taken as classes if it has at most ten whole values, else as continuous."""
-        settings = Settings(test=self.test, max_bins=self.max_bins, scales=self.scales, bins=self.bins)
+        settings = settings_of(self)
         alpha, min_v = self._thresholds()
         sample = training_sample(self, X, y, sample_weight, frequency, settings, "auto")
         ranking = rank_sample(sample, test=self.test, adjust=self.adjust)

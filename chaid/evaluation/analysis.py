@@ -17,7 +17,7 @@ from chaid.evaluation.cache import Cache
 from chaid.evaluation.categories import is_identifying
 from chaid.evaluation.gains import check_gains, gains_by_node, gains_by_percentile, profits
 from chaid.evaluation.means import has_mean, means
-from chaid.evaluation.measures import Money
+from chaid.evaluation.money import Money
 from chaid.evaluation.options import (
     DRAWS,
     MOST_BINS,
@@ -27,6 +27,7 @@ from chaid.evaluation.options import (
     SIZES,
     Options,
     check_whole,
+    checked_alpha,
 )
 from chaid.evaluation.recipe import CHANGE, NAMING, Recipe
 from chaid.evaluation.resampling import Resampling
@@ -76,9 +77,11 @@ class Analysis(Segmented):
     @property
     def edits(self) -> tuple[str, ...]:
         """The calls by which the tree's splits differ from the automatic ones."""
-        steps = [step for step in self.recipe.steps if self.validation.edited and step.action != CHANGE]
-        calls = tuple(step.call for step in steps if step.action not in NAMING) or tuple(step.call for step in steps)
-        return calls or ("load_study(path) on changed data",) * self.validation.edited
+        if not self.validation.edited:
+            return ()
+        calls = tuple(step.call for step in self.recipe.steps if step.action not in (CHANGE, *NAMING))
+        # With no edit of a split, it is a lock or a saved tree that has outlasted a change of settings or data.
+        return calls or ("the splits that were kept from an earlier tree",)
 
     @property
     def history(self) -> list[str]:
@@ -111,9 +114,7 @@ class Analysis(Segmented):
 
     def crosstab(self, columns: Iterable[str] | None = None, alpha: float = 0.05) -> profiles.Crosstab:
         """The segments against any questions, with bases, weighted shares, and letters from tests at level `alpha`."""
-        if not (isinstance(alpha, float) and 0 < alpha < 1):
-            raise SettingError(f"alpha must be between 0 and 1, such as 0.05, not {alpha!r}.")
-        variables = self._chosen(columns)
+        variables, alpha = self._chosen(columns), checked_alpha(alpha)
         count = partial(profiles.crosstab, self.resampling.training, self.tree, variables, self.members, self.names)
         return deepcopy(self._cache.once(("crosstab", alpha, *variables), partial(count, alpha)))
 

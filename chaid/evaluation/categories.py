@@ -58,7 +58,7 @@ def breakdowns(
     for variable, (start, end) in zip(variables, pairwise(table_starts(variables)), strict=True):
         own = counted[:, :, start:end]
         cases = own[0].sum(axis=0)
-        rows = [*_rows(variable, cases), *[(MISSING, [variable.missing])] * missing]
+        rows = [*_rows(variable, cases), *([(MISSING, [variable.missing])] if missing else [])]
         if shown := [(label, codes) for label, codes in rows if cases[codes].any()]:
             sums = np.stack([own[:, :, codes].sum(axis=-1) for _, codes in shown], axis=1)
             category_of_code = np.full(variable.slots, -1)

@@ -10,6 +10,7 @@ from chaid.counting.counter import table_starts
 from chaid.counting.sample import Sample
 from chaid.dictionary.variable import Variable
 from chaid.errors import DataError, counted
+from chaid.evaluation.cache import Cache
 from chaid.evaluation.drift import drift_level, stability_index
 from chaid.evaluation.gains import check_gains, gains_by_node, gains_by_percentile, node_index
 from chaid.evaluation.options import MOST_BINS, check_whole
@@ -17,7 +18,7 @@ from chaid.evaluation.precision import has_design
 from chaid.evaluation.proportions import ALPHA, two_sided_p
 from chaid.evaluation.risk import calibration_table, risk_table
 from chaid.evaluation.segments import Segmented, describing_columns
-from chaid.evaluation.tallies import Tally, leaf_numbers, tally, totals, training_tally
+from chaid.evaluation.tallies import Tally, leaf_numbers, tally_of_sums, totals
 from chaid.evaluation.validation import TRAINING
 from chaid.evaluation.waves import Groups, RankOrder, Wave, both_figures, order_of, rise_z, size_change_p
 from chaid.growing.groupings import binned_at
@@ -34,7 +35,7 @@ class Change(Segmented):
 
     def __init__(self, tree: BaseTree, sample: Sample, training: Sample | None, sources: list[Path]) -> None:
         """One pass counts the new rows. `training` is needed only for its design."""
-        self._tree, self.sample, self.sources = tree, sample, sources
+        self._tree, self.sample, self.sources, self._cache = tree, sample, sources, Cache()
         self.family, self.has_target = family_of(sample.schema), sample.schema.has_target
         self._predictors = used_predictors(tree)
         self._ranges = {variable: ranged for variable in self._predictors if (ranged := _by_range(variable))}
@@ -131,7 +132,7 @@ class Change(Segmented):
     def risk(self) -> pd.DataFrame:
         """The measures of fit of `Study.risk`, on these rows and in training."""
         new = risk_table({NEW_ROWS: [self._tally("risk")]}, self._now.response)
-        return pd.concat([new, risk_table({TRAINING: [training_tally(self._then.sample, self.tree)]}, self.response)])
+        return pd.concat([new, risk_table({TRAINING: [tally_of_sums(self.tree, self._then.sample)]}, self.response)])
 
     def gains(self, by: str = "node", step: float = 10) -> pd.DataFrame:
         """As `Study.gains`, with the segments in the model's order."""
@@ -156,7 +157,7 @@ class Change(Segmented):
     def _tally(self, what: str) -> Tally:
         if not self.has_target:
             raise DataError(f"{what}() needs the target, and these rows have no {self.tree.target.variable.name!r}.")
-        return tally(self.sample, self.tree)
+        return self._cache.once("tally", lambda: tally_of_sums(self.tree, self.sample, self._now.leaf_sums))
 
     def _rates(self, groups: Groups) -> dict[str, Any]:
         name = self.response.name

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from chaid.errors import SettingError, unknown
-from chaid.evaluation.measures import Money
+from chaid.evaluation.money import Money
 from chaid.evaluation.tallies import Tally, in_groups, ranked_members
 from chaid.targets import Family, Response
 from chaid.targets.response import ratio

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 from chaid.errors import SettingError
+from chaid.settings import CHECKS
 
 FOLDS, MOST_FOLDS = 10, 100
 DRAWS, MOST_DRAWS = 100, 10_000
 SIZES, MOST_SIZES = 16, 100  # of the trees that `fit_by_size` compares
 MOST_BINS, MOST_PREVIEWS = 1_000, 100_000
+MOST_SEED = 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Options:
             raise SettingError("Give holdout or folds, not both: a study is validated in one way.")
         if self.bootstrap is not None:
             check_whole("bootstrap", self.bootstrap, 0, MOST_DRAWS)
-        check_whole("seed", self.seed, 0, 2**63 - 1)
+        check_whole("seed", self.seed, 0, MOST_SEED)
 
     @property
     def holdout_column(self) -> str | None:
@@ -56,9 +58,9 @@ class Options:
     def fold_count(self) -> int:
         return 0 if self.holdout is not None else FOLDS if self.folds is None else self.folds
 
-    def changed(self) -> dict[str, Any]:
-        """The options that differ from the defaults."""
-        return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+
+def checked_alpha(alpha: object) -> float:
+    return cast(float, CHECKS["alpha_split"]("alpha", alpha))
 
 
 def check_whole(name: str, value: Any, least: int, most: int) -> None:

@@ -14,7 +14,7 @@ class Figures(NamedTuple):
     standard_error: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    df: np.ndarray
+    df: np.ndarray  # of the design; infinite without one
 
     def take(self, positions: np.ndarray) -> "Figures":
         return Figures(*(each[positions] for each in self))
@@ -27,7 +27,8 @@ def has_design(schema: Schema) -> bool:
 def figures(sums: np.ndarray, response: Response, domains: Domains | None) -> Figures:
     """The rate or mean of each row of sums. Under a design, `domains` has the cases of each."""
     if domains is None:
-        return Figures(response.value(sums), response.standard_error(sums), *response.interval(sums), response.df(sums))
+        df = np.full(len(sums), np.inf)
+        return Figures(response.value(sums), response.standard_error(sums), *response.interval(sums), df)
     found = domains.means(response.of_cases(domains.outcomes))
     error, df = found.standard_error, found.df
     return Figures(response.value(sums), error, *response.interval(sums, error, df), df)

@@ -14,7 +14,6 @@ from chaid.dictionary.variable import Variable
 from chaid.errors import SettingError, unknown
 from chaid.evaluation.categories import band_labels
 from chaid.evaluation.gains import has_index
-from chaid.evaluation.measures import response_of
 from chaid.evaluation.tallies import node_table
 from chaid.limits import LOW_BASE
 from chaid.targets.response import ratio
@@ -26,7 +25,7 @@ from chaid.tree.wording import EMPTY, MISSING, plain_branch
 
 
 def node_figures(tree: BaseTree) -> pd.DataFrame:
-    nodes, response, log_alpha = tree.nodes, response_of(tree), math.log(tree.settings.alpha_split)
+    nodes, response, log_alpha = tree.nodes, tree.response, math.log(tree.settings.alpha_split)
     segments = {leaf: segment for segment in segments_of(tree) for leaf in segment.nodes}
     sizes = _sizes(tree, tree.sums, nodes[0])
     table = {
@@ -96,6 +95,6 @@ def _children(tree: BaseTree, node: Node, split: Split, variable: Variable) -> l
 
 
 def _sizes(tree: BaseTree, sums: np.ndarray, whole: Node) -> dict[str, Any]:
-    family, response = tree.family, response_of(tree)
+    family, response = tree.family, tree.response
     cases, share = family.cases(sums).round().astype(np.int64), family.weight(sums) / whole.weight
     return {"n": cases, "share": share, response.name: response.value(sums)}

@@ -12,6 +12,7 @@ CHANGE = "change"  # the step that gives a study other keywords. Each of the oth
 NAMING = ("rename", "combine", "separate", "lock", "unlock")  # edits that leave the splits as they are
 POSITIONAL = ("node", "nodes", "predictor", "name")
 MOST_LISTED, MOST_VALUES = 3, 8  # in a description: nodes or their categories, and the values of an argument
+FROM_A_TABLE = "# data is the table that the study was made from, with its rows in the same order."
 OTHER_DATA = "# The tree was grown on an earlier version of the data. On this version, the same steps may give another."
 
 
@@ -44,12 +45,12 @@ class Recipe:
         return replace(self, steps=(*self.steps, step))
 
     def code(self) -> str:
-        start = "# data is the table that the study was made from, with its rows in the same order.\n"
         keywords = {**self.keywords, **({"dictionary": self.dictionary_file} if self.dictionary_file else {})}
         lines = [
             "import chaid\n",
-            *[OTHER_DATA] * self.has_other_data,
-            f"{start * (self.source is None)}study = chaid.Study(",
+            *([OTHER_DATA] if self.has_other_data else []),
+            *([FROM_A_TABLE] if self.source is None else []),
+            "study = chaid.Study(",
             f"    {'data' if self.source is None else repr(self.source)},",
             *(f"    {name}={value!r}," for name, value in keywords.items()),
             ")",
@@ -73,18 +74,15 @@ def describe_change(changes: Mapping[str, Any]) -> str:
 def describe_edit(action: str, given: Mapping[str, Any], tree: BaseTree) -> str:
     """`tree` is the tree before the edit."""
     nodes: Sequence[int] = given.get("nodes") or [given.get("node", 0)]
-    who = (
-        " and ".join(_who(tree, node) for node in nodes) if len(nodes) <= MOST_LISTED else counted(len(nodes), "group")
-    )
+    is_few = len(nodes) <= MOST_LISTED
+    who = " and ".join(_who(tree, node) for node in nodes) if is_few else counted(len(nodes), "group")
     titles = {variable.name: variable.title for variable in tree.schema.predictors}
     split = tree.nodes[nodes[0]].split
     column = titles.get(given.get("predictor") or (split.variable.name if split else ""), "")
     how = f" at {_listed(given['cuts'])}" if given.get("cuts") is not None else ""
     if given.get("groups") is not None:
         how = " into " + cut_short([_listed(group) for group in given["groups"]], MOST_VALUES, " | ")
-    to = (
-        "a branch of their own" if given.get("to") is None else f"“{phrase(tree.conditions[given['to']], MOST_LISTED)}”"
-    )
+    to = f"“{phrase(tree.conditions[given['to']], MOST_LISTED)}”" if "to" in given else "a branch of their own"
     return {
         "split": f"Split {who} by {column}{how}",
         "regroup": f"Regrouped {column}{how}, for {who}",

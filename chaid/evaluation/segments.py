@@ -9,7 +9,7 @@ import pandas as pd
 
 from chaid.counting.estimates import Domains
 from chaid.evaluation.gains import gain_columns, node_index, profits
-from chaid.evaluation.measures import Money, response_of
+from chaid.evaluation.money import Money
 from chaid.evaluation.precision import figures, has_design
 from chaid.evaluation.selection import allowing_for_selection
 from chaid.evaluation.tallies import in_groups, leaf_numbers, ranked_members
@@ -32,7 +32,7 @@ class Segmented(ABC):
 
     @property
     def response(self) -> Response:
-        return response_of(self.tree)
+        return self.tree.response
 
     @property
     def focus(self) -> Any:
@@ -70,7 +70,7 @@ def describing_columns(tree: BaseTree) -> dict[str, Any]:
 
 def segment_table(validation: Validation, money: Money | None) -> pd.DataFrame:
     tree, members = validation.tree, ranked_members(validation.tree)
-    family, response, groups = tree.family, response_of(tree), list(members.values())
+    family, response, groups = tree.family, tree.response, list(members.values())
     sums = in_groups(tree, tree.sums[leaf_numbers(tree)], groups)
     gains = gain_columns(tree, family, sums, response)
     found = figures(sums, response, _training_domains(validation, groups))
@@ -101,7 +101,7 @@ def segment_table(validation: Validation, money: Money | None) -> pd.DataFrame:
 
 
 def overall_figures(validation: Validation) -> pd.Series:
-    tree, response = validation.tree, response_of(validation.tree)
+    tree, response = validation.tree, validation.tree.response
     found = figures(tree.sums[:1], response, _training_domains(validation, [leaf_numbers(tree)]))
     row = {"n": tree.nodes[0].n, "share": 1.0, response.name: found.value[0], "standard_error": found.standard_error[0]}
     return pd.Series(row | {"low": found.low[0], "high": found.high[0]})

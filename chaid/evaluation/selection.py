@@ -11,7 +11,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chaid.evaluation.measures import response_of
 from chaid.evaluation.precision import Figures
 from chaid.targets.response import ratio
 from chaid.tree.nodes import BRANCHES, RAW_LOG_P, Node, Split
@@ -27,17 +26,17 @@ def allowing_for_selection(
     tree: BaseTree, groups: Sequence[Sequence[int]], sums: np.ndarray, found: Figures
 ) -> tuple[np.ndarray, np.ndarray]:
     """The interval of each group of leaves, given their sums and their plain figures."""
-    response, weights = response_of(tree), tree.family.weight(tree.sums)
+    response, weights = tree.response, tree.family.weight(tree.sums)
     design_factor = np.nan_to_num(ratio(found.standard_error, response.standard_error(sums)), nan=1.0)
     by_node = _optimism(tree, float(np.median(design_factor)))
     shift = np.array([by_node[list(leaves)] @ weights[list(leaves)] for leaves in groups]) / tree.family.weight(sums)
     low, high = found.low - np.maximum(shift, 0), found.high - np.minimum(shift, 0)
-    return (low, high) if response.values is None else (low.clip(0), high.clip(max=1))
+    return low.clip(*response.limits), high.clip(*response.limits)
 
 
 def _optimism(tree: BaseTree, design_factor: float) -> np.ndarray:
     """By how much each node's figure is likely to be too high."""
-    response, weights = response_of(tree), tree.family.weight(tree.sums)
+    response, weights = tree.response, tree.family.weight(tree.sums)
     values, errors = response.value(tree.sums), np.nan_to_num(response.standard_error(tree.sums)) * design_factor
     optimism = np.zeros(len(tree.nodes))
     for node in tree.nodes:

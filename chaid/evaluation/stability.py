@@ -12,7 +12,6 @@ from chaid.counting.subset import Bootstrap
 from chaid.dictionary.variable import Variable
 from chaid.errors import SettingError
 from chaid.evaluation.gains import node_index
-from chaid.evaluation.measures import response_of
 from chaid.evaluation.resampling import Resampling
 from chaid.evaluation.tallies import in_groups, leaf_numbers, leaf_sums
 from chaid.growing.fitting import grow_tree
@@ -73,7 +72,7 @@ def _is_hand_made(tree: BaseTree, leaves: tuple[int, ...]) -> bool:
 
 
 def _sides(tree: BaseTree, sums: np.ndarray) -> np.ndarray:
-    value = response_of(tree).value
+    value = tree.response.value
     return np.sign(value(in_groups(tree, sums, tree.members.values())) - value(tree.family.grouped(sums)))
 
 

@@ -106,11 +106,11 @@ def tally(sample: Sample, tree: BaseTree) -> Tally:
     return tally_of(tree, sample, loss_tables(sample, tree))
 
 
-def training_tally(sample: Sample | None, tree: BaseTree) -> Tally:
-    """From the tree's own sums. Where the risk's standard error needs more, it is NaN unless the rows are given."""
+def tally_of_sums(tree: BaseTree, sample: Sample | None, sums: np.ndarray | None = None) -> Tally:
+    """Of cases whose sums by leaf are known, by default the tree's own. Without rows, the risk's error may be NaN."""
     needs_tables = bool(tree.family.loss_variables(tree.nodes[0].sums))
     if sample is not None and needs_tables:
         return tally(sample, tree)
-    counted = tally_of(tree, sample, tree.sums[leaf_numbers(tree)][:, None])
+    counted = tally_of(tree, sample, (tree.sums[leaf_numbers(tree)] if sums is None else sums)[:, None])
     is_unknown = sample is None and (needs_tables or has_design(tree.schema))
     return replace(counted, loss_moments=(np.nan, np.nan)) if is_unknown else counted

@@ -11,7 +11,7 @@ from chaid.errors import SettingError, unknown
 from chaid.evaluation.cache import Cache
 from chaid.evaluation.resampling import Resampling
 from chaid.evaluation.risk import risk_figures
-from chaid.evaluation.tallies import Tally, loss_tables, tally, tally_of, totals, training_tally
+from chaid.evaluation.tallies import Tally, loss_tables, tally, tally_of, tally_of_sums, totals
 from chaid.tree.tree import BaseTree
 
 TRAINING = "training"
@@ -27,7 +27,7 @@ class Validation:
     @property
     def training(self) -> Tally:
         cases = self.resampling
-        counted = self._cache.once(TRAINING, lambda: training_tally(cases.training, self.tree))
+        counted = self._cache.once(TRAINING, lambda: tally_of_sums(self.tree, cases.training))
         return replace(counted, weight_scale=cases.training_scale)
 
     @property
@@ -86,9 +86,8 @@ class Validation:
     def fit(self) -> dict[str, Any]:
         if self.held_out:
             return _fit([self.held_out], self.label, False)
-        if folds := self.resampling.options.fold_count and self._cache.once(FIXED_SPLITS, self._with_fixed_splits):
-            return _fit(folds, FIXED_SPLITS, True)
-        return _fit([self.training], TRAINING, True)
+        folds = self._cache.once(FIXED_SPLITS, self._with_fixed_splits) if self.resampling.options.fold_count else []
+        return _fit(folds, FIXED_SPLITS, True) if folds else _fit([self.training], TRAINING, True)
 
     def _with_fixed_splits(self) -> list[Tally]:
         """Each fold, predicted by the other folds' cases in the same leaves. The splits saw it, so this flatters."""

@@ -13,7 +13,7 @@ from chaid.evaluation.precision import Figures, figures, has_design
 from chaid.evaluation.proportions import ALPHA, Proportions, indicator_squares, two_sided_p
 from chaid.evaluation.tallies import in_groups
 from chaid.targets import Family, Response
-from chaid.targets.response import CONFIDENCE, ratio, t_quantile
+from chaid.targets.response import ratio, t_quantile
 from chaid.tree.tree import BaseTree
 
 Groups = Sequence[Sequence[int]]  # of leaves
@@ -89,7 +89,7 @@ def rise_z(first: Figures, second: Figures) -> np.ndarray:
     gap = second.value - first.value
     rising = np.hypot(first.high - first.value, second.value - second.low)
     falling = np.hypot(first.value - first.low, second.high - second.value)
-    return gap / np.maximum(np.where(gap > 0, rising, falling), 1e-100) * t_quantile(np.inf, CONFIDENCE)
+    return gap / np.maximum(np.where(gap > 0, rising, falling), 1e-100) * t_quantile(np.inf)
 
 
 class RankOrder(NamedTuple):
@@ -116,7 +116,7 @@ def order_of(nodes: Sequence[int], before: np.ndarray, now: Figures) -> RankOrde
 def _follows(before: np.ndarray, now: Figures) -> bool:
     """A one-sided test of trend, new figures on old. Checking only for reversals would pass equal segments."""
     # From the interval, which unlike the standard error is not 0 for a rate of 0.
-    errors = (now.high - now.low) / 2 / t_quantile(np.inf, CONFIDENCE)
+    errors = (now.high - now.low) / 2 / t_quantile(np.inf)
     precision = np.maximum(errors, 1e-6 * errors.max() or 1e-100) ** -2
     gaps = before - np.average(before, weights=precision)
     z = ratio(precision * gaps @ now.value, np.sqrt(precision @ gaps**2))

@@ -98,7 +98,8 @@ class Keywords:
             stale = list(OF_THE_TARGET)
             if "predictors" in given:
                 given["predictors"] = [name for name in given["predictors"] if name != target]
-        stale += ["folds"] * (changes.get("holdout") is not None) + ["holdout"] * bool(changes.get("folds"))
+        if changes.get("holdout") is not None or changes.get("folds"):
+            stale += ["folds", "holdout"]
         if isinstance(changes.get("dictionary"), Mapping) and "dictionary" in given:
             changes["dictionary"] = _corrected(given["dictionary"], changes["dictionary"])
         return self.of({name: value for name, value in given.items() if name not in stale} | changes)

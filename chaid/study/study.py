@@ -215,7 +215,7 @@ class Study(Analysis):
     def __repr__(self) -> str:
         about = repr(self.tree.target.variable.name) + ("" if self.focus is None else f" = {self.focus!r}")
         cases, segments = counted(self.tree.nodes[0].n, "case"), counted(len(self.tree.members), "segment")
-        return f"<chaid.Study of {about}: {cases} in {segments}{', edited' * self.validation.edited}>"
+        return f"<chaid.Study of {about}: {cases} in {segments}{', edited' if self.validation.edited else ''}>"
 
     def _take(self, state: State) -> None:
         self._state = replace(state, tree=Tree.of(state.tree))

@@ -1,7 +1,7 @@
 """A target that is an amount."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from chaid.statistics.significance import Method
 from chaid.statistics.strength import Strength
 from chaid.statistics.sums import CASES, FIRST, PIVOT, SECOND, SQUARED_WEIGHT, WEIGHT
 from chaid.targets.family import Family, RuleTables, is_amount
-from chaid.targets.response import Response, ratio
+from chaid.targets.response import Response, ratio, t_quantile
 
 SUM_NAMES = ("mean", "weight", "wd", "wd2", "w2", "w2d", "w2d2", "cases")
 # In standard deviations: 0.04 apart near the mean, and 4% apart in the tails.
@@ -133,7 +133,7 @@ class Continuous(Family):
                 "their mean. Leave focus out, or make the target nominal with scales."
             )
 
-    def response(self, focus: int | None, values: Sequence[float] | None = None) -> Response:
+    def response(self, focus: int | None) -> Response:
         return Mean(self)
 
     @property
@@ -160,9 +160,13 @@ class Continuous(Family):
 
 class Mean(Response):
     name = "mean"
+    limits = -math.inf, math.inf
 
     def __init__(self, family: Continuous) -> None:
         self.family = family
+
+    def of_cases(self, outcomes: np.ndarray) -> np.ndarray:
+        return outcomes
 
     def total(self, sums: np.ndarray) -> np.ndarray:
         return sums[..., PIVOT] * sums[..., WEIGHT] + sums[..., FIRST]
@@ -174,7 +178,13 @@ class Mean(Response):
         weight, first, second = self.family.squared_sums(sums)
         shift = ratio(sums[..., FIRST], sums[..., WEIGHT])
         spread = np.maximum(second - shift * (2 * first - shift * weight), 0)
-        return ratio(np.sqrt(spread * ratio(self.family.effective_size(sums), self.df(sums))), sums[..., WEIGHT])
+        return ratio(np.sqrt(spread * ratio(self.family.effective_size(sums), self._df(sums))), sums[..., WEIGHT])
 
-    def df(self, sums: np.ndarray) -> np.ndarray:
+    def interval(self, sums: np.ndarray, error: Any = None, df: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """Student's."""
+        error, df = self.standard_error(sums) if error is None else error, self._df(sums) if df is None else df
+        value, reach = self.value(sums), t_quantile(df) * error
+        return value - reach, value + reach
+
+    def _df(self, sums: np.ndarray) -> np.ndarray:
         return np.where(self.family.cases(sums) > 1, self.family.effective_size(sums) - 1, np.nan)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -234,8 +234,8 @@ class Family(ABC):
         """The position of the class that segments are ranked by, if there are classes."""
 
     @abstractmethod
-    def response(self, focus: int | None, values: Sequence[float] | None = None) -> Response:
-        """The mean, the rate of the focus class, or the mean of `values`, which are a number for each class."""
+    def response(self, focus: int | None) -> Response:
+        """The mean, or the rate of the focus class."""
 
     # Test and wording
 

@@ -1,6 +1,6 @@
 """A target with unordered classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from chaid.statistics.significance import Method
 from chaid.statistics.strength import Strength, cramers_v
 from chaid.statistics.validity import small_counts
 from chaid.targets.family import Family, RuleTables, is_amount
-from chaid.targets.response import CONFIDENCE, Response, ratio, t_quantile
+from chaid.targets.response import Response, ratio, t_quantile
 
 AFFIRMATIVE = ("yes", "y", "true", "1")
 LEAST_PROBABILITY = 1e-12  # so that 1 less it is still under 1
@@ -165,10 +165,9 @@ class Nominal(Family):
         rarest_first = sorted(answers, key=self.class_weights(root).__getitem__)
         return next((at for at in rarest_first if self.class_names[at].lower() in AFFIRMATIVE), rarest_first[0])
 
-    def response(self, focus: int | None, values: Sequence[float] | None = None) -> Response:
-        if values is None:
-            return Rate(self, focus, (np.arange(self.classes) == focus).astype(np.float64))
-        return Score(self, focus, np.array(values, np.float64))
+    def response(self, focus: int | None) -> Response:
+        assert focus is not None
+        return Rate(self, focus)
 
     @cached_property
     def method(self) -> Method:
@@ -215,50 +214,33 @@ class Nominal(Family):
         return "the class of least cost" if self.target.costs else "the most common class"
 
 
-class Score(Response):
-    """The mean of a number for each class, such as the Net Promoter Score."""
+class Rate(Response):
+    """The share of the focus class."""
 
-    name = "score"
-    values: np.ndarray
+    name = "response"
+    limits = 0.0, 1.0
+    focus: int
 
-    def __init__(self, family: Family, focus: int | None, values: np.ndarray) -> None:
-        self.family, self.focus, self.values = family, focus, values
+    def __init__(self, family: Family, focus: int) -> None:
+        self.family, self.focus = family, focus
+
+    def of_cases(self, outcomes: np.ndarray) -> np.ndarray:
+        return outcomes == self.focus
 
     def total(self, sums: np.ndarray) -> np.ndarray:
-        return self.family.amount(sums, self.values)
+        return self.family.class_weights(sums)[..., self.focus]
 
     def value(self, sums: np.ndarray) -> np.ndarray:
         return ratio(self.total(sums), self.family.weight(sums))
 
     def standard_error(self, sums: np.ndarray) -> np.ndarray:
-        spread = (self.family.class_squared_weights(sums) * (self.values - self.value(sums)[..., None]) ** 2).sum(-1)
-        return ratio(np.sqrt(spread), self.family.weight(sums))
+        gaps = self.of_cases(np.arange(self.family.classes)) - self.value(sums)[..., None]
+        return ratio(np.sqrt((self.family.class_squared_weights(sums) * gaps**2).sum(-1)), self.family.weight(sums))
 
-    def df(self, sums: np.ndarray) -> np.ndarray:
-        return np.where(self.family.cases(sums) > 1, self.family.effective_size(sums) - 1, np.nan)
-
-    def interval(
-        self, sums: np.ndarray, error: Any = None, df: Any = None, confidence: float = CONFIDENCE
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Wilson's interval, on the scale from the lowest value to the highest."""
-        lowest, span = self.values.min(initial=0), np.ptp(np.append(self.values, 0))
-        share = np.clip((self.value(sums) - lowest) / span, 0, 1)
-        variance = ((self.standard_error(sums) if error is None else error) / span) ** 2
-        # Korn and Graubard's effective size: that of a simple sample with the same variance.
+    def interval(self, sums: np.ndarray, error: Any = None, df: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """Wilson's, on Korn and Graubard's effective size: that of a simple sample with the same variance."""
+        share, variance = self.value(sums).clip(0, 1), (self.standard_error(sums) if error is None else error) ** 2
         size = np.where(variance > 1e-24, ratio(share * (1 - share), variance), self.family.effective_size(sums))
-        pull = t_quantile(np.inf if df is None else df, confidence) ** 2 / self._capped(size, sums)
+        pull = t_quantile(np.inf if df is None else df) ** 2 / np.minimum(size, self.family.cases(sums))
         middle, reach = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
-        low, high = np.clip((middle - reach) / (1 + pull), 0, share), np.clip((middle + reach) / (1 + pull), share, 1)
-        return lowest + span * low, lowest + span * high
-
-    def _capped(self, size: np.ndarray, sums: np.ndarray) -> np.ndarray:
-        return size
-
-
-class Rate(Score):
-    """The share of the focus class."""
-
-    name = "response"
-
-    def _capped(self, size: np.ndarray, sums: np.ndarray) -> np.ndarray:
-        return np.minimum(size, self.family.cases(sums))
+        return np.clip((middle - reach) / (1 + pull), 0, share), np.clip((middle + reach) / (1 + pull), share, 1)

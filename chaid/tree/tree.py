@@ -15,7 +15,7 @@ from chaid.dictionary.target import Target
 from chaid.dictionary.variable import Variable
 from chaid.errors import DataError, SettingError
 from chaid.settings import Settings
-from chaid.targets import Family
+from chaid.targets import Family, Response
 from chaid.tree.conditions import Condition, branch_conditions, simplified
 from chaid.tree.identity import node_ids
 from chaid.tree.nodes import Node, routes_of
@@ -42,6 +42,11 @@ class BaseTree:
     def focus(self) -> int | None:
         """The position of the class that segments are ranked by. None for a continuous target."""
         return self.family.focus_of(None, self.nodes[0].sums) if self.given_focus is None else self.given_focus
+
+    @cached_property
+    def response(self) -> Response:
+        """The figure that segments are ranked by: the rate of the focus class, or the mean."""
+        return self.family.response(self.focus)
 
     def with_focus(self, position: int | None) -> Self:
         return replace(self, given_focus=position)

@@ -1,4 +1,4 @@
-"""What a study ranks by: the rate of the focus class or the target's mean, and the money that follows from it."""
+"""The profit from contacting cases."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -6,12 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from chaid.errors import SettingError
-from chaid.targets import Family, Response
+from chaid.targets import Family
 from chaid.tree.tree import BaseTree
-
-
-def response_of(tree: BaseTree) -> Response:
-    return tree.family.response(tree.focus)
 
 
 @dataclass(frozen=True)
