@@ -160,6 +160,8 @@ def _labels(sample: MemorySample, variable: Variable) -> pd.Index:
 
 def _values_of(sample: MemorySample, variable: Variable) -> list[Any] | None:
     """The value that each code stands for, or None where a bin holds more than one."""
+    if variable.value_labels:
+        return list(variable.category_names)
     values = list(variable.categories)
     if variable.scale == "continuous":
         column = sample.frame.column(variable.name)

@@ -62,7 +62,8 @@ def rank_sample(
     The test is the tree's: χ² or G² for a nominal target, the row-effects G² for an ordinal one, and F for a continuous
     one, which adds `residual_df` and has the correlation ratio η in `cramers_v`. Under a design it is always F,
     and `p_adjusted` starts from the larger of its p and the score test's, which holds with few clusters.
-    `attrs` holds the `target`, the statistic's `symbol`, the `measure` of strength, and `notes` on the rows and target.
+    `attrs` holds the `target`, the predictors' `labels`, the statistic's `symbol`, the `measure` of strength, and
+    `notes` on the rows and target.
     """
     _check(adjust, sort_by)
     schema, family = sample.schema, family_of(sample.schema, Settings(test=test).test)
@@ -144,6 +145,7 @@ def _description(schema: Schema, family: Family, symbol: str) -> dict[str, Any]:
     target = schema.target.variable
     return {
         "target": target.title,
+        "labels": {variable.name: variable.title for variable in schema.predictors},
         "symbol": symbol,
         "measure": family.strength_name,
         "notes": [

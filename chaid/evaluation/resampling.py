@@ -15,7 +15,7 @@ from chaid.counting.routes import Routes
 from chaid.counting.sample import Sample
 from chaid.counting.subset import Fold, Marked, Share, Subset
 from chaid.dictionary.bins import BinRule
-from chaid.dictionary.target import Target
+from chaid.dictionary.target import category_position
 from chaid.errors import DataError, SettingError, listed
 from chaid.evaluation.cache import Cache
 from chaid.evaluation.options import FOLDS, Options
@@ -185,8 +185,8 @@ def _holdout(sample: Sample, settings: Settings, options: Options) -> Share | Ma
     variable = schema.predictors[0]
     if isinstance(given, Mapping):
         (values,) = given.values()
-        find = Target(variable).class_position
-        marks = [find(value, f"value (in {column!r})") for value in (values if np.ndim(values) else [values])]
+        values = values if np.ndim(values) else [values]
+        marks = [category_position(value, variable, f"value (in {column!r})") for value in values]
     else:
         marks = [code for code, name in enumerate(variable.category_names) if name.strip().lower() in HELD_OUT_WORDS]
         # With values such as 1 and 2, or test and validation, it is anybody's guess.

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from chaid.counting.estimates import Domains
+from chaid.errors import DataError
 from chaid.evaluation.resampling import Part, Resampling
 from chaid.evaluation.risk import explained
 from chaid.evaluation.tallies import joined_domains, leaf_domains, leaf_numbers, leaf_sums, predictions_of
@@ -27,11 +28,13 @@ def fit_by_size(resampling: Resampling, most: int, progress: Progress | None) ->
     def held_out(part: Part) -> list[Fitted] | None:
         training, tested = resampling.for_growing(part.rest()), resampling.whole.subset(part)
         trees = best_trees(training, settings, most, focus=resampling.focus)
-        if not trees[0].nodes[0].n:
+        if not (trees[0].nodes[0].n and leaf_sums(tested, trees[0]).any()):  # the fold holds all the cases, or none
             return None
         return [(leaf_sums(tested, tree), predictions_of(tree), leaf_domains(tested, tree)) for tree in trees]
 
     folds = [fold for fold in resampling.each(held_out, resampling.parts, progress) if fold]
+    if not folds:
+        raise DataError("There are too few cases or clusters to test trees on some that they did not see.")
     trees = best_trees(resampling.training, settings, most, focus=resampling.focus)
     family = trees[0].family
     rows = [

@@ -77,11 +77,6 @@ def predictions_of(tree: BaseTree) -> np.ndarray:
     return tree.fitted[leaf_numbers(tree)]
 
 
-def loss_tables(sample: Sample, tree: BaseTree) -> np.ndarray:
-    """The leaves' tables, in the detail that `tally_of` needs."""
-    return np.concatenate(list(leaf_tables(sample, tree, tree.family.loss_variables(tree.nodes[0].sums))))
-
-
 def leaf_domains(sample: Sample | None, tree: BaseTree) -> Domains | None:
     return Domains.of(sample, tree.routes, [[leaf] for leaf in leaf_numbers(tree)])
 
@@ -93,7 +88,7 @@ def joined_domains(parts: Iterable[Domains | None]) -> Domains | None:
 
 
 def tally_of(tree: BaseTree, sample: Sample | None, tables: np.ndarray, trained: np.ndarray | None = None) -> Tally:
-    """`sample` is None for a model's training cases. `trained` is given where the leaves predict from other cases."""
+    """With no `sample` the cases are of the tree's own data. `trained` is for leaves that predict from others."""
     schema = tree.schema if sample is None else sample.schema
     family = family_of(schema)
     predictions = predictions_of(tree) if trained is None else trained
@@ -103,7 +98,8 @@ def tally_of(tree: BaseTree, sample: Sample | None, tables: np.ndarray, trained:
 
 
 def tally(sample: Sample, tree: BaseTree) -> Tally:
-    return tally_of(tree, sample, loss_tables(sample, tree))
+    tables = leaf_tables(sample, tree, tree.family.loss_variables(tree.nodes[0].sums))
+    return tally_of(tree, sample, np.concatenate(list(tables)))
 
 
 def tally_of_sums(tree: BaseTree, sample: Sample | None, sums: np.ndarray | None = None) -> Tally:

@@ -11,7 +11,7 @@ from chaid.errors import SettingError, unknown
 from chaid.evaluation.cache import Cache
 from chaid.evaluation.resampling import Resampling
 from chaid.evaluation.risk import risk_figures
-from chaid.evaluation.tallies import Tally, loss_tables, tally, tally_of, tally_of_sums, totals
+from chaid.evaluation.tallies import Tally, leaf_sums, tally, tally_of, tally_of_sums
 from chaid.tree.tree import BaseTree
 
 TRAINING = "training"
@@ -92,16 +92,14 @@ class Validation:
     def _with_fixed_splits(self) -> list[Tally]:
         """Each fold, predicted by the other folds' cases in the same leaves. The splits saw it, so this flatters."""
         tree, family, whole = self.tree, self.tree.family, self.resampling.whole
-        folds = [whole.subset(part) for part in self.resampling.parts]
-        tables = [loss_tables(fold, tree) for fold in folds]
-        sums = [totals(family, table) for table in tables]
+        sums = [leaf_sums(whole.subset(part), tree) for part in self.resampling.parts]
         tallies = []
-        for at, table in enumerate(tables):
+        for at, own in enumerate(sums):
             others = np.concatenate(sums[:at] + sums[at + 1 :])
-            trained = family.grouped(others, np.arange(len(others)) % len(table))
+            trained = family.grouped(others, np.arange(len(others)) % len(own))
             trained[family.cases(trained) == 0] = family.grouped(trained)
-            if family.cases(trained).any() and family.cases(sums[at]).any():
-                tallies.append(tally_of(tree, folds[at], table, trained))
+            if family.cases(trained).any() and family.cases(own).any():
+                tallies.append(tally_of(tree, None, own[:, None], trained))
         return tallies
 
 
@@ -109,7 +107,7 @@ def _fit(tallies: Sequence[Tally], basis: str, optimistic: bool) -> dict[str, An
     figures = risk_figures(tallies)
     return {
         "segments": round(float(np.mean([len(counted.tree.members) for counted in tallies]))),
-        **{name: figures[name] for name in ("explained", "risk", "std_error", "auc") if name in figures},
+        **{name: figures[name] for name in ("explained", "risk", "auc") if name in figures},
         "basis": basis,
         "optimistic": optimistic,
     }

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from chaid.dictionary.learning.variables import own_edges
-from chaid.dictionary.target import Target
+from chaid.dictionary.target import category_position
 from chaid.dictionary.variable import Variable
 from chaid.errors import SettingError, listed
 from chaid.io.options import as_list
@@ -94,4 +94,4 @@ def fitting_variable(variable: Variable, branches: Sequence[int]) -> Variable:
 def _code(variable: Variable, value: Any) -> int:
     if np.ndim(value) == 0 and (pd.isna(value) or (value == MISSING and MISSING not in variable.category_codes)):
         return variable.missing
-    return Target(variable).class_position(value, f"category (in {variable.name!r})")
+    return category_position(value, variable, f"category (in {variable.name!r})")

@@ -191,3 +191,9 @@ def test_bad_input_names_the_cause(arguments, message):
 def test_bad_settings(options, message):
     with pytest.raises(chaid.SettingError, match=message):
         chaid.independence_test([[1, 2], [3, 4]], **options)
+
+
+def test_a_table_shows_the_dictionarys_labels(survey):
+    dictionary = {"region": {"value_labels": {"north": "The North"}}}
+    observed = chaid.independence_test("region", "answer", data=survey, dictionary=dictionary).observed
+    assert observed.loc["The North"].sum() == (survey["region"] == "north").sum()

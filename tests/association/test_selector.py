@@ -50,6 +50,12 @@ def test_criteria(passengers, settings, kept):
     assert passengers[0].columns[selector.get_support()].tolist() == kept.split()
 
 
+def test_missing_codes_and_the_preset_shape_the_tables(survey):
+    X, y, options = survey[["age"]].mask(survey["f"] == 2, -999), survey["answer"], {"preset": "spss", "missing": -999}
+    expected = chaid.rank_predictors(X.replace(-999, np.nan), y, preset="spss", infer=False)
+    assert chaid.ChiSquareSelector(**options).fit(X, y).scores_ == pytest.approx(expected["statistic"].to_numpy())
+
+
 def test_transform_keeps_the_frame_and_its_types(survey):
     X, y = (
         survey[["region", "pet", "age"]].astype({"region": "category"}).set_axis(survey.index[::-1]),

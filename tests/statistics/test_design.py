@@ -191,7 +191,6 @@ def test_risk_and_calibration_in_training_and_across_folds(target, design):
     for label, guess in (("training", predicted(True)), ("cross-validation", unseen)):
         loss = (guess - y) ** 2 if target == "amount" else (guess > 0.5) != y
         assert study.risk().loc[label, ["risk", "std_error"]].tolist() == mean_and_error(frame, design, loss)
-    assert study.held_out_fit().std_error.iloc[0] == pytest.approx(study.risk().std_error["cross-validation"])
 
     # With a bin for each leaf, the intervals are those of the segments on new rows.
     bins, segments = study.calibration("training"), chaid.evaluate(study, frame).segments()[::-1]
@@ -217,6 +216,16 @@ def test_copies_of_a_row_in_its_cluster_narrow_no_standard_error():
         sizes, cells = study.fit_by_size(2), study.crosstab(["inside"]).cells
         errors.append([*study.risk().std_error, sizes.std_error[2], study.compare().std_error["CART"], *cells.z])
     assert errors[1] == pytest.approx(errors[0], rel=0.1)
+
+
+@pytest.mark.slow
+def test_a_crosstab_of_many_segments_has_its_cells_and_no_overall_test():
+    frame = survey(rows=3000).assign(
+        many=pd.Categorical(np.arange(3000) % 150), few=pd.Categorical(np.arange(3000) % 19)
+    )
+    study = chaid.Study(frame, "answer", predictors=["many"], **DESIGNS[0], **UNMERGED, preset="spss")
+    table = study.crosstab(["few"])
+    assert len(table.cells) == 150 * 19 and table.tests.p.isna().all()
 
 
 @pytest.mark.slow

@@ -1,4 +1,6 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -88,6 +90,30 @@ def test_a_net_is_the_focus_and_nps_is_a_score():
 def test_bad_options(customers, given, message):
     with pytest.raises(chaid.ChaidError, match=message):
         chaid.Study(customers, **{"target": "churn", **given})
+
+
+@pytest.mark.slow
+def test_threads_read_and_edit_one_study(customers, tmp_path):
+    def work(study, turn):
+        study.save(tmp_path / "work.chaid")
+        study = study.split(0, "tenure", cuts=[10 + turn]).grow(1) if turn % 2 else study
+        return [table.to_csv() for table in (study.segments(), study.risk(), study.stability(2).segments)]
+
+    alone, shared = (chaid.Study(customers, "churn", weight="w", folds=2, max_depth=2) for _ in range(2))
+    with ThreadPoolExecutor(12) as pool:
+        assert list(pool.map(partial(work, shared), range(12))) == [work(alone, turn) for turn in range(12)]
+    assert chaid.load_study(tmp_path / "work.chaid", customers).segments().equals(alone.segments())
+
+
+def test_a_long_list_is_cut_short_in_the_history(customers):
+    study = chaid.Study(customers, "churn", max_depth=0).split(0, "tenure", cuts=range(2, 60, 2))
+    assert study.history == ["Split all cases by tenure at 2, 4, 6, 8, 10, 12, 14, 16 and 21 more"]
+    assert len(study.steps[0]["cuts"]) == 29
+
+
+def test_one_case_cannot_be_cross_validated(customers):
+    with pytest.raises(chaid.DataError, match="too few cases"):
+        chaid.Study(customers[:1], "churn").fit_by_size()
 
 
 def test_a_study_can_be_sent_to_another_process(customers):
