@@ -22,7 +22,6 @@ from chaid.engines.batches import BatchedSource
 from chaid.engines.choosing import open_source
 from chaid.errors import DataError, SettingError, unknown
 from chaid.io.metadata import RawBatch
-from chaid.io.names import Names
 from chaid.io.options import Missing, ReadOptions
 from chaid.io.reader import Reader, opener
 from chaid.settings import SettingKeywords, Settings
@@ -253,10 +252,9 @@ def reopen_sample(
 
     data = _read(source, keywords, True, open_file)
     outline = data.outline
-    names = Names(outline.names) if outline.origin else None
 
     def has(name: str | None) -> bool:
-        return name is not None and (names.find(name) is not None if names else name in outline.positions)
+        return name is not None and outline.find(name) is not None
 
     request = ColumnRequest(Settings(), weight=False, dictionary=keywords.get("dictionary"), missing=data.missing)
     request = replace(request, infer=keywords.get("infer", True))

@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from chaid.dictionary.entry import ROLES, SCALES, Entry
 from chaid.dictionary.values import Value, as_text, parsed, plain
-from chaid.errors import DataError, SettingError, listed, unknown
+from chaid.errors import ChaidError, DataError, SettingError, listed, unknown
 from chaid.io.atomic import write_text
 from chaid.io.names import folded
 from chaid.io.options import ReadOptions
@@ -33,6 +34,7 @@ CHECK = "check"  # a file's last column, which shows whether a row is still as i
 NONE = "(none)"  # in a file, where an empty cell would leave the list to be inferred
 LONGEST_CELL = 16_000  # within Excel's limit in any script; a longer field goes on under levels_2 and so on
 COLUMN_WIDTHS = (18, 11, 11, 34, 48, 30, 12, 36, 22, 60, 30, 11)
+MOST_TITLE_ROWS = 5
 LINE_POINTS, MOST_LINES = 15, 8
 FILLED = 0.9  # of a line, where text wraps between words
 FORMULA_START = re.compile(r"'*[=+@\t\r]|'*-(?![\d.]+(?: (?:\||to) .*)?$)")
@@ -196,14 +198,8 @@ def _write_workbook(rows: list[list[str]], path: str | os.PathLike[str]) -> None
 
 def read_entries(path: str | os.PathLike[str]) -> list[Entry]:
     """Further columns, such as the analyst's own notes, are passed over."""
-    with Reader(path, ReadOptions(header_row=1)) as reader:
-        table, is_csv = reader.table(), reader.metadata.format == "csv"
-    headings = {folded(name).replace(" ", "_"): name for name in table.column_names}
-    if "column" not in headings or not headings.keys() & set(FIELDS):
-        raise DataError(
-            f"{os.fspath(path)} is not a data dictionary: it needs the headings 'column' and some of {listed(FIELDS)}. "
-            "Write one with chaid.describe(...).save, or chaid describe --out."
-        )
+    table, is_csv = _table(path)
+    headings = _by_heading(table.column_names)
 
     def unescaped(cell: Any) -> Any:
         is_escaped = is_csv and isinstance(cell, str) and cell.startswith("'") and FORMULA_START.match(cell)
@@ -224,3 +220,28 @@ def read_entries(path: str | os.PathLike[str]) -> list[Entry]:
         if not _is_blank(column := fields.pop("column")):
             entries.append(entry_of(as_text(column), fields))
     return entries
+
+
+def _by_heading(names: Iterable[str]) -> dict[str, str]:
+    return {folded(name).replace(" ", "_"): name for name in names}
+
+
+def _table(path: str | os.PathLike[str]) -> tuple[pa.Table, bool]:
+    """The rows under the headings, which may have a title above them, and whether the file is a CSV."""
+    faults = []
+    for header_row in range(1, MOST_TITLE_ROWS + 2):
+        try:
+            reader = Reader(path, ReadOptions(header_row=header_row))
+        except ChaidError as error:
+            faults.append(error)
+            continue
+        with reader:
+            headings = _by_heading(reader.metadata.names)
+            if "column" in headings and headings.keys() & set(FIELDS):
+                return reader.table(), reader.metadata.format == "csv"
+    if len(faults) > MOST_TITLE_ROWS:
+        raise faults[0]
+    raise DataError(
+        f"{os.fspath(path)} is not a data dictionary: it needs the headings 'column' and some of {listed(FIELDS)}. "
+        "Write one with chaid.describe(...).save, or chaid describe --out."
+    )

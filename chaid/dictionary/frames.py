@@ -43,9 +43,13 @@ class Frame:
             raise DataError(f"More than one column is called {listed(repeated)}. Give each column its own name.")
 
     def column(self, name: str) -> Column:
-        if name not in self.positions:
+        if (found := self.find(name)) is None:
             raise DataError(unknown("column", name, self.names))
-        return as_column(self.raw(self.positions[name]), name)
+        return as_column(self.raw(self.positions[found]), name)
+
+    def find(self, name: str) -> str | None:
+        """The column with this name, or else the only one that has it in another letter case or spacing."""
+        return name if name in self.positions else self._spellings.find(name)
 
     def name_of(self, column: object) -> str:
         """The name of the column that a setting refers to: by name, by position, or by a label that only it has."""

@@ -96,13 +96,10 @@ def outcomes(target: Target, column: Column) -> np.ndarray:
 
 
 def category_position(given: object, variable: Variable, role: str) -> int:
-    names = variable.category_names
-    text = as_text(given)
-    forms: dict[Value | None, int] = {folded(name): position for position, name in enumerate(names)}
-    forms |= {folded(text): variable.category_codes[category] for text, category in variable.spellings.items()}
-    forms |= {as_text(code): variable.category_codes[label] for code, label in variable.codes}
-    forms |= {name: position for shown in (names, variable.category_texts) for position, name in enumerate(shown)}
-    position = forms.get(text, forms.get(folded(text), variable.category_codes.get(parsed(text, variable.kind))))  # type: ignore[arg-type]
+    text, positions = as_text(given), variable.positions
+    position = positions.get(text, positions.get(folded(text)))
+    if position is None and (value := parsed(text, variable.kind)) is not None:
+        position = variable.category_codes.get(value)
     if position is None:
-        raise SettingError(unknown(role, given, names))
+        raise SettingError(unknown(role, given, variable.category_names))
     return position

@@ -11,7 +11,8 @@ from chaid.dictionary.columns import Column, Numbers
 from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.parsing import NO_VALUE
 from chaid.dictionary.value_map import Tick, ValueMap, keys_of, spelled_values
-from chaid.dictionary.values import BOOLEANS, Kind, Value, written
+from chaid.dictionary.values import BOOLEANS, Kind, Value, as_text, written
+from chaid.io.names import folded
 
 Scale = Literal["nominal", "ordinal", "continuous"]
 
@@ -100,6 +101,15 @@ class Variable:
     def category_names(self) -> tuple[str, ...]:
         """As readers see them."""
         return tuple(self.value_labels.get(text, text) for text in self.category_texts)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each category's code by what a user may type for it. Names and spellings are there `folded` too."""
+        codes, names = self.category_codes, [*enumerate(self.category_names), *enumerate(self.category_texts)]
+        positions = {folded(name): code for code, name in names}
+        positions |= {folded(text): codes[category] for text, category in self.spellings.items()}
+        positions |= {as_text(stored): codes[category] for stored, category in self.codes}
+        return positions | {name: code for code, name in names}
 
     @cached_property
     def by_stored_code(self) -> dict[Value, Value]:

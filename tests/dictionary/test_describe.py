@@ -182,3 +182,10 @@ def test_a_column_may_be_named_by_its_label(labelled):
 def test_the_distribution_of_a_number_is_a_histogram(values, first, shares):
     names, found = zip(*chaid.describe(pd.DataFrame({"x": values})).distribution("x"), strict=True)
     assert (list(names[:2]), list(found)) == (first, shares)
+
+
+@pytest.mark.parametrize("above", ["", "\n", "Our dictionary\n\n", "sep=,\n", "Made by:,Sam\nWave:,2\n\n"])
+def test_a_dictionary_file_may_have_a_title(answers, saved, above):
+    path = saved(above + "Column,Role,Label\nregion,excluded,\nage,,Age\n")
+    dictionary = chaid.describe(answers, dictionary=path)
+    assert (dictionary["region"].role, dictionary["age"].label) == ("excluded", "Age")

@@ -221,3 +221,11 @@ def test_a_widened_float_keeps_its_code(scale):
     narrow = pd.DataFrame({"x": np.array([0.1, 0.7, 1.3] * 40, np.float32), "y": np.arange(120) % 2})
     variable = chaid.grow(narrow, "y", scales={"x": scale}).schema.predictors[0]
     assert encode(variable, as_frame(narrow.to_dict("records")[:3])).tolist() == [0, 1, 2]
+
+
+def test_a_frame_and_its_file_may_have_names_in_another_letter_case(answers, tmp_path):
+    tree, rows = chaid.grow(answers, "satisfaction"), answers.rename(columns=str.upper)
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    for source in (rows, tmp_path / "rows.csv"):
+        assert np.array_equal(tree.apply(source), tree.apply(answers))
+        assert chaid.evaluate(tree, source).psi == pytest.approx(0)

@@ -29,7 +29,7 @@ def find_answer(variable: Variable, given: object) -> int | None:
     kind, value = plain(given)
     code = variable.map.look_up(value, kind)
     if (code is None or code >= variable.size) and isinstance(value, str):
-        code = {folded(name): at for at, name in enumerate(variable.category_names)}.get(folded(value))
+        code = variable.positions.get(folded(value))
     return code if code is not None and code < variable.size else None
 
 
