@@ -93,6 +93,9 @@ class Change(Segmented):
 
     def segments(self) -> pd.DataFrame:
         """Each segment's size and rate on these rows, beside the model's own, with a test of each change."""
+        return self._cache.once("segments", self._segment_table).copy()
+
+    def _segment_table(self) -> pd.DataFrame:
         then, now, groups = self._then, self._now, list(self.members.values())
         columns = {
             **describing_columns(self.tree),

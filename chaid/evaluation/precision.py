@@ -16,7 +16,7 @@ class Figures(NamedTuple):
     high: np.ndarray
     df: np.ndarray  # of the design; infinite without one
 
-    def take(self, positions: np.ndarray) -> "Figures":
+    def take(self, positions: np.ndarray | int) -> "Figures":
         return Figures(*(each[positions] for each in self))
 
 

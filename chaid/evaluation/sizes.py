@@ -10,6 +10,7 @@ from chaid.errors import DataError
 from chaid.evaluation.resampling import Part, Resampling
 from chaid.evaluation.risk import explained
 from chaid.evaluation.tallies import joined_domains, leaf_domains, leaf_numbers, leaf_sums, predictions_of
+from chaid.evaluation.validation import Validation
 from chaid.growing.fitting import best_trees
 from chaid.growing.grower import Progress
 from chaid.targets import Family
@@ -36,14 +37,19 @@ def fit_by_size(resampling: Resampling, most: int, progress: Progress | None) ->
     if not folds:
         raise DataError("There are too few cases or clusters to test trees on some that they did not see.")
     trees = best_trees(resampling.training, settings, most, focus=resampling.focus)
-    family = trees[0].family
+    by_size = [list(each) for each in zip(*folds, strict=True)]
+    # A search for one size may find another tree than a search for all. The study's own size shows the study's figures.
+    if (size := settings.max_leaf_nodes) and size <= most:
+        trees[size - 1] = own = resampling.automatic_tree()
+        unseen = Validation(resampling, own, edited=False).unseen
+        by_size[size - 1] = [(t.sums, t.predictions, t.domains) for t in unseen] if unseen else by_size[size - 1]
     rows = [
         {
             "leaves": len(tree.leaves),
-            **_fit(family, [fold[size] for fold in folds]),
-            "training_explained": explained(family, tree.sums[leaf_numbers(tree)], predictions_of(tree)),
+            **_fit(tree.family, fitted),
+            "training_explained": explained(tree.family, tree.sums[leaf_numbers(tree)], predictions_of(tree)),
         }
-        for size, tree in enumerate(trees)
+        for tree, fitted in zip(trees, by_size, strict=True)
     ]
     table = pd.DataFrame(rows, pd.RangeIndex(1, most + 1, name="segments"))
     fit, error = table[["explained", "std_error"]].fillna(0).to_numpy().T

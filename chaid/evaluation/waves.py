@@ -103,11 +103,12 @@ def order_of(nodes: Sequence[int], before: np.ndarray, now: Figures) -> RankOrde
     seen = np.flatnonzero(np.isfinite(now.high - now.low))
     if len(seen) < 2:
         return RankOrder(len(nodes) < 2, np.nan, [])
-    above, below = seen[np.array(np.triu_indices(len(seen), 1))]
-    z = rise_z(now.take(above), now.take(below))
-    p = two_sided_p(z, np.inf) * len(above)  # with Bonferroni's adjustment
-    pairs = np.transpose([above, below])[(z > 0) & (p < ALPHA) & (before[above] > before[below])]
-    reversals = [(nodes[one], nodes[other]) for one, other in pairs]
+    pairs, reversals = len(seen) * (len(seen) - 1) // 2, []
+    for at, above in enumerate(seen.tolist(), 1):
+        # Only a segment that lies beyond this one's interval can be significantly above it.
+        risen = seen[at:][(now.value[seen[at:]] > now.high[above]) & (before[seen[at:]] < before[above])]
+        p = two_sided_p(rise_z(now.take(above), now.take(risen)), np.inf) * pairs  # with Bonferroni's adjustment
+        reversals += [(nodes[above], nodes[below]) for below in risen[p < ALPHA]]
     ranks = [pd.Series(values[seen]).rank() - (len(seen) + 1) / 2 for values in (before, now.value)]
     correlation = float(ratio(ranks[0] @ ranks[1], np.linalg.norm(ranks[0]) * np.linalg.norm(ranks[1])))
     return RankOrder(not reversals and _follows(before[seen], now.take(seen)), correlation, reversals)

@@ -181,6 +181,14 @@ def test_more_segments_stop_helping_at_the_true_number():
     assert table.index[table.enough].tolist() == [3] and table.columns.name == "hold-out"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("validation", [{"folds": 3}, {"holdout": 0.3}])
+def test_the_studys_own_size_has_the_figures_of_its_risk_table(customers, validation):
+    study = chaid.Study(customers, "total_charges", exclude="tenure", max_leaf_nodes=9, **validation)
+    row = study.fit_by_size(16).loc[9]
+    assert [row.explained, row.training_explained] == pytest.approx(study.risk().explained.tolist())
+
+
 def test_an_edited_tree_beside_the_automatic_one(customers):
     study = chaid.Study(customers, "churn", folds=3, exclude="w")
     table = study.split(0, "partner").held_out_fit()
