@@ -105,7 +105,11 @@ def read_config(path: str, known: Iterable[Option]) -> Values:
 
 def values_of(group: OptionGroup, typed: Mapping[str, Any], kept: Values) -> Values:
     """The group's options that were given, on the command line or else in the file."""
-    typed = {**typed, **{option.name: False for option in group.options if typed.get(f"no_{option.name}")}}
+    for option in group.options:
+        if f"no_{option.name}" in typed:
+            if option.name in typed:
+                raise SettingError(f"Give {option.flag} or --no-{option.flag[2:]}, and not both.")
+            typed = {**typed, option.name: False}
     given = [option for option in group.options if option.name in typed]
     replaced = {option.rival for option in given} | {option.name for option in given if not option.repeats}
     names = {option.name for option in group.options} - replaced

@@ -3,7 +3,7 @@
 import chaid
 from chaid.cli import console
 from chaid.cli.declaring import Values
-from chaid.cli.outputs import checked_outputs
+from chaid.cli.outputs import checked_outputs, write_each
 from chaid.cli.sources import inputs_of, source_of
 
 
@@ -13,6 +13,4 @@ def run(data: str, out: tuple[str, ...], **groups: Values) -> None:
     with console.progress(f"Reading {data}"):
         dictionary = chaid.describe(source, **keywords)
     console.show(str(dictionary))
-    for path in outputs:
-        dictionary.save(path)
-        console.tell(f"Wrote {path}")
+    write_each(outputs, dictionary.save)

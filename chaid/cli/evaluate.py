@@ -3,7 +3,7 @@
 import chaid
 from chaid.cli import console, syntax
 from chaid.cli.declaring import Values
-from chaid.cli.outputs import checked_outputs
+from chaid.cli.outputs import checked_outputs, write_each
 from chaid.cli.sources import data_of, inputs_of, source_of
 from chaid.deliverables import REPORTS, Deliverables, suffix_of, write_csv
 from chaid.io.atomic import write_text
@@ -25,12 +25,13 @@ def run(
     with console.progress(f"Reading {data}"):
         evaluation = chaid.evaluate(model, source, **sample, **focus, **reading, **engine)
     console.show(text := evaluation_text(evaluation))
-    for path in outputs:
-        with console.progress(f"Writing {path}"):
-            if suffix_of(path) == ".csv":
-                write_csv(evaluation.segments(), path)
-            elif suffix_of(path) == ".txt":
-                write_text(path, text + "\n")
-            else:
-                deliverables.write_report(evaluation, path)
-        console.tell(f"Wrote {path}")
+
+    def write(path: str) -> None:
+        if suffix_of(path) == ".csv":
+            write_csv(evaluation.segments(), path)
+        elif suffix_of(path) == ".txt":
+            write_text(path, text + "\n")
+        else:
+            deliverables.write_report(evaluation, path)
+
+    write_each(outputs, write)

@@ -6,7 +6,7 @@ import chaid
 from chaid.cli import console, syntax
 from chaid.cli.declaring import Values
 from chaid.cli.edits import edited
-from chaid.cli.outputs import checked_outputs, show_and_write
+from chaid.cli.outputs import checked_outputs, model_text, write_each
 from chaid.cli.sources import data_of, inputs_of, source_of
 from chaid.deliverables import STUDY_FILES, TREE_FILES, Deliverables, suffix_of
 from chaid.errors import SettingError
@@ -28,5 +28,9 @@ def run(
     inputs = [*(data_of(model) if is_study else [model]), *inputs_of(moved, edits | report)]
     outputs = checked_outputs(out, TREE_FILES + STUDY_FILES, inputs)
     with console.progress(f"Reading {model}"):
-        loaded = edited(chaid.load_study(model, moved), edits) if needs_data else load_tree(model)
-    show_and_write(loaded, outputs, deliverables, is_shown=not outputs)
+        loaded = chaid.load_study(model, moved) if needs_data else load_tree(model)
+    if not isinstance(loaded, chaid.Tree):
+        loaded = edited(loaded, edits)
+    if not outputs:
+        console.show(model_text(loaded))
+    write_each(outputs, lambda path: deliverables.write(loaded, path))

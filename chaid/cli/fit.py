@@ -4,7 +4,7 @@ import chaid
 from chaid.cli import console
 from chaid.cli.declaring import Values
 from chaid.cli.edits import edited
-from chaid.cli.outputs import checked_outputs, show_and_write
+from chaid.cli.outputs import checked_outputs, model_text, write_each
 from chaid.cli.sources import inputs_of, require_target, source_of
 from chaid.deliverables import STUDY_FILES, TREE_FILES, Deliverables, suffix_of
 from chaid.errors import counted
@@ -32,7 +32,10 @@ def run(
 
         model: chaid.Tree | chaid.Study
         if study or edits or any(suffix_of(path) in STUDY_FILES for path in outputs):
-            model = edited(chaid.Study(source, progress=on_level, **keywords, **study), edits)
+            model = chaid.Study(source, progress=on_level, **keywords, **study)
         else:
             model = chaid.grow(source, progress=on_level, **keywords)
-    show_and_write(model, outputs, deliverables, is_shown=True)
+    if not isinstance(model, chaid.Tree):
+        model = edited(model, edits)
+    console.show(model_text(model))
+    write_each(outputs, lambda path: deliverables.write(model, path))

@@ -12,7 +12,8 @@ from chaid.gui.server import Server
 
 
 def run(data: str | None, source: str | None, port: int, browser: bool, reading: Values) -> None:
-    given, moved = (None if name is None else source_of(name) for name in (data, source))
+    given = None if data is None else source_of(data, may_be_study=True)
+    moved = None if source is None else source_of(source)
     with console.progress(f"Reading {data}", wanted=data is not None):
         session = session_for(given, Path(), reading, moved)
     server = Server(session, port)

@@ -1,11 +1,11 @@
-"""The files that a command writes."""
+"""What a command prints, and the files that it writes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 import chaid
 from chaid.cli import console, syntax
-from chaid.deliverables import Deliverables, suffix_of
+from chaid.deliverables import suffix_of
 from chaid.errors import SettingError
 from chaid.io.atomic import check_output
 from chaid.presentation.summary import tree_text
@@ -24,18 +24,14 @@ def checked_outputs(paths: Iterable[str] | None, suffixes: Collection[str], inpu
     return sorted(names.values(), key=lambda path: suffix_of(path) not in (".json", ".chaid"))
 
 
-def show_and_write(
-    model: "chaid.Tree | chaid.Study", paths: Iterable[str], deliverables: Deliverables, is_shown: bool
-) -> None:
-    if is_shown:
-        console.show(_text(model))
+def write_each(paths: Iterable[str], write: Callable[[str], object]) -> None:
     for path in paths:
         with console.progress(f"Writing {path}"):
-            deliverables.write(model, path)
+            write(path)
         console.tell(f"Wrote {path}")
 
 
-def _text(model: "chaid.Tree | chaid.Study") -> str:
+def model_text(model: "chaid.Tree | chaid.Study") -> str:
     if isinstance(model, chaid.Tree):
         return tree_text(model)
     from chaid.reports.text import analysis_text

@@ -11,13 +11,13 @@ from chaid.study.file import load_tree
 
 
 def run(model: str, data: str, out: str, reading: Values) -> None:
-    model, out, to_console = syntax.path(model), syntax.path(out), out == "-"
+    model, source, out, to_console = syntax.path(model), source_of(data), syntax.path(out), out == "-"
     if not to_console:
         check_output(out, [model])
     tree = load_tree(model)
     try:
         with console.progress(f"Reading {data}", wanted=not (to_console and sys.stdout.isatty())) as say:
-            scored = score_file(tree, source_of(data), out, progress=lambda n: say(f"Scored {n:,} rows"), **reading)
+            scored = score_file(tree, source, out, progress=lambda n: say(f"Scored {n:,} rows"), **reading)
     except OSError as error:
         if not (to_console and console.is_closed_pipe(error)):
             raise

@@ -5,7 +5,7 @@ import pandas as pd
 from chaid.association import plot_ranking, rank_predictors
 from chaid.cli import console
 from chaid.cli.declaring import Values
-from chaid.cli.outputs import checked_outputs
+from chaid.cli.outputs import checked_outputs, write_each
 from chaid.cli.sources import inputs_of, require_target, source_of
 from chaid.deliverables import suffix_of, write_csv
 from chaid.io.atomic import whole_file, write_text
@@ -24,7 +24,8 @@ def run(data: str, out: tuple[str, ...], **groups: Values) -> None:
         table = rank_predictors(source, keywords.pop("target"), **keywords)
     text = ranking_text(table)
     console.show(text)
-    for path in outputs:
+
+    def write(path: str) -> None:
         if suffix_of(path) == ".csv":
             write_csv(table, path)
         elif suffix_of(path) == ".txt":
@@ -32,7 +33,8 @@ def run(data: str, out: tuple[str, ...], **groups: Values) -> None:
         else:
             with whole_file(path) as draft:
                 plot_ranking(table).savefig(draft, format=suffix_of(path)[1:], dpi=200)
-        console.tell(f"Wrote {path}")
+
+    write_each(outputs, write)
 
 
 def ranking_text(ranking: pd.DataFrame) -> str:
@@ -46,6 +48,9 @@ def ranking_text(ranking: pd.DataFrame) -> str:
         Column("cramers_v", about["measure"], THOUSANDTHS),
         Column("strength", "Strength"),
     ]
-    table = Table.of(f"Predictors of {about['target']}, best first", ranking[ranking["statistic"].notna()], columns)
+    tested = ranking[ranking["statistic"].notna()]
+    if (labels := [about["labels"][name] for name in tested.index]) != list(tested.index):
+        columns.append(Column("label", "Label"))
+    table = Table.of(f"Predictors of {about['target']}, best first", tested.assign(label=labels), columns)
     notes = [f"{name}: {said}" for column in ("caution", "note") for name, said in ranking[column].dropna().items()]
     return "\n".join([table_text(table), "", *about["notes"], *notes]).rstrip()

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -23,7 +24,8 @@ def run(arguments: Sequence[str]) -> int:
     console.prepare_streams()
     try:
         # Not `app.main`, which takes the EOFError of a file that is cut short for Ctrl-D.
-        with app.make_context("chaid", list(arguments)) as context:
+        with warnings.catch_warnings(), app.make_context("chaid", list(arguments)) as context:
+            warnings.showwarning = lambda message, *_, **__: console.tell(f"Warning: {message}")  # with no line of code
             app.invoke(context)
     except click.exceptions.Exit as ending:
         return ending.exit_code

@@ -9,7 +9,9 @@ from chaid.io.paths import find_files
 EXAMPLE = "example:"
 
 
-def source_of(data: str) -> str:
+def source_of(data: str, may_be_study: bool = False) -> str:
+    if data.lower().endswith(".chaid") and not may_be_study:
+        raise SettingError(f"{data} is a study, and not a file of rows. Where a command takes both, MODEL comes first.")
     if not data:  # as from a shell's unset variable; the library would take it for the whole folder
         raise SettingError("DATA is empty. Give a file's name.")
     return str(example_path(data.removeprefix(EXAMPLE))) if data.startswith(EXAMPLE) else syntax.path(data)

@@ -17,7 +17,7 @@ def columns(request: Request) -> list[dict[str, Any]]:
             "role": entry.role,
             "scale": entry.scale,
             "levels": list(map(str, entry.levels or ())),
-            "value_labels": list(dict(getattr(entry, "value_labels", None) or {}).items()),
+            "value_labels": list((entry.value_labels or {}).items()),
             "missing": list(map(str, entry.missing or ())),
             "reason": in_page_terms(entry.reason, request.session.folder.root),
             "distribution": [

@@ -56,7 +56,7 @@ class Corrections:
         return replace(self, recipe=replace(self.recipe, steps=self.recipe.steps[:count]))
 
     def study(self, choices: dict[str, Any], progress: Progress) -> Study:
-        return Study(self.source, progress=progress, dictionary=self._changes(), **self.recipe.keywords, **choices)
+        return Study(self.data, progress=progress, dictionary=self._changes(), **self.recipe.keywords, **choices)
 
     def save(self, path: Path) -> None:
         """Data in the same folder goes by its name, so that the folder can be moved."""

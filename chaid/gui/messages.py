@@ -34,6 +34,7 @@ PHRASES = {
     "count with net": "count under “Measure”",
     "give it as strata to use the design": "choose it under “Sample design”",
     "give it as cluster to use the design": "choose it under “Sample design”",
+    "give it as weight to use it": "choose it under “Weight”",
     "load_study(path, source=...), or --source on the command line": "chaid open STUDY --source DATA",
     ", or None for": ", or empty for",
 }

@@ -12,6 +12,7 @@ from chaid.presentation.nodes import TreeDescription
 from chaid.study.study import Study
 
 Version = Corrections | Study
+MOST_NODES = 10_000  # a browser takes minutes to lay out a tree of several times as many
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,13 @@ class Work:
     notes: tuple[str, ...] = ()  # on what has just happened
     revision: int = 0
     opened_at: int = 0  # the revision at which this data was opened
+
+    def __post_init__(self) -> None:
+        if self.has_tree and (nodes := len(self.study.tree.nodes)) > MOST_NODES:
+            raise SettingError(
+                f"That tree has {nodes:,} nodes, and the workbench shows at most {MOST_NODES:,}. "
+                "Ask for fewer levels or larger segments, or use chaid fit and chaid export."
+            )
 
     @classmethod
     def of(cls, version: Version) -> Self:

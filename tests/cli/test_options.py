@@ -144,6 +144,7 @@ def test_a_faulty_file_of_settings(command, text, message):
         ("--diagram-depth -1", "--diagram-depth cannot be"),
         ("--template none.pptx", "no template none.pptx"),
         ("--config none.toml", "none.toml"),
+        ("--weight Age --no-weight", "not both"),
         ("--max-dept 2", "--max-depth"),
     ],
 )

@@ -47,7 +47,9 @@ def test_a_corrected_dictionary_is_handed_back(command):
 def test_a_study_is_named_and_then_taken_for_a_model(command):
     command(f"{FIT} --out work.chaid")
     first, second, third, _ = chaid.load_study("work.chaid").segments().index
-    command(f"export work.chaid --name {first}=Keen --combine {second},{third}=Middling --out work.chaid")
+    said = command(f"export work.chaid --name {first}=Keen --combine {second},{third}=Middling --out work.chaid")
+    assert said.err.splitlines() == [*chaid.load_study("work.chaid").history, "Wrote work.chaid"]
+    assert "MODEL comes first" in command("predict survey.sav work.chaid --out scored.sav", 2).err
     command("predict work.chaid survey.sav --out scored.sav")
     names = set(pyreadstat.read_sav("scored.sav", apply_value_formats=True)[0]["chaid_segment"])
     assert (len(names), {"Keen", "Middling"} < names) == (3, True)
@@ -76,3 +78,19 @@ def test_an_export_does_not_replace_the_studys_data(command):
     command("fit rows.csv -t Satisfaction --folds 0 --out work.chaid")
     assert "replace the input" in command("export work.chaid --out rows.csv", 2).err
     assert "replace the input" in command("evaluate work.chaid example:airline --out rows.csv", 2).err
+
+
+@pytest.mark.filterwarnings("default")
+def test_data_that_has_changed_is_told_in_plain_words(command):
+    rows = chaid.load_example("airline")
+    rows.to_csv("rows.csv", index=False)
+    command("fit rows.csv -t Satisfaction --folds 0 --out work.chaid")
+    rows[:900].to_csv("rows.csv", index=False)
+    warning, *others = command("export work.chaid --out new.chaid").err.splitlines()
+    assert warning.startswith("Warning: The data has changed since work.chaid")
+    assert others == ["Wrote new.chaid"]
+
+
+def test_a_ranking_gives_the_questions_labels(command):
+    lines = command("rank survey.sav -t Q25 --net top2 --predictors ppage").out.splitlines()
+    assert (lines[2].split()[0], lines[2].endswith(chaid.describe("survey.sav")["ppage"].label)) == ("ppage", True)

@@ -3,6 +3,7 @@
 import re
 import shutil
 from base64 import b64decode
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,7 +11,7 @@ import pytest
 import chaid
 from chaid.gui import delivering
 from chaid.gui.folder import stem_of
-from chaid.gui.messages import in_page_terms
+from chaid.gui.messages import PHRASES, in_page_terms
 from chaid.gui.opening import session_for
 from chaid.gui.session import Request
 from tests.gui.conftest import Tab, names
@@ -72,6 +73,12 @@ def test_messages_name_the_pages_controls(tab, folder):
     assert tab.reply("edit", edit={"edit": "change", "max_depth": -1})["error"].startswith("“Most levels” must")
     own = "There is no column 'max_depth' in max_depth.csv."
     assert in_page_terms(own.replace(" in ", f" in {folder}/"), folder) == own
+
+
+def test_the_library_still_says_each_phrase_that_the_page_replaces():
+    files = [path for path in Path(chaid.__file__).parent.rglob("*.py") if path.parent.name != "gui"]
+    source = "".join(path.read_text("utf-8") for path in files)
+    assert [phrase for phrase in PHRASES if phrase not in source] == []
 
 
 @pytest.mark.parametrize(

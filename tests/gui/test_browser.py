@@ -384,3 +384,27 @@ def test_a_full_disk(start, visit, tab, folder):
     assert len(saved(folder).tree.nodes) == 1
     process.terminate()
     assert "Traceback" not in process.stderr.read()
+
+
+def test_answers_are_renamed_and_found_among_many(start, visit, folder):
+    rows = [(f"Shop {at % 150}", 1 + at % 2, "Yes" if at % 150 < 70 else "No") for at in range(15_000)]
+    pd.DataFrame(rows, columns=["shop", "sex", "y"]).to_csv(folder / "shops.csv", index=False)
+    page = visit(start("shops.csv")[1])
+    press(page, "Answers of shop")
+    expect(page.locator("dialog")).to_contain_text("And 50 more")
+    page.get_by_role("searchbox", name="Find an answer").fill("shop 99")
+    enter(page, "Label of Shop 99", "Flagship")
+    choose(page, "scale of sex", "Categories")
+    press(page, "Answers of sex")
+    enter(page, "Label of 2", "Female")
+    choose(page, "Question", "y")
+    choose(page, "Base", "sex")
+    page.get_by_role("checkbox", name="Female").check()
+    press(page, "Use these answers")
+    press(page, "Grow the tree")
+    expect(page.locator(".heading")).to_contain_text("Female")
+    page.get_by_role("searchbox", name="Find an answer").fill("flag")
+    page.locator(".chip").click()
+    press(page, "A branch of its own")
+    expect(segments(page).filter(has_text="Flagship")).to_contain_text("100")
+    assert "Flagship" in str(chaid.load_study(folder / "shops.chaid").tree)

@@ -96,6 +96,14 @@ def test_any_step_of_a_long_history_comes_back_though_few_are_kept(tab):
         assert len(tab.session.work.versions) <= 14
 
 
+def test_a_tree_that_is_too_large_to_show_is_refused(tab, monkeypatch):
+    tab.edit("prune", node=0)
+    monkeypatch.setattr("chaid.gui.work.MOST_NODES", 2)
+    before = tab.state
+    assert "at most 2" in tab.reply("edit", edit={"edit": "grow", "node": 0})["error"]
+    assert Tab(tab.session).state == before
+
+
 def test_two_workbenches_on_one_study_keep_both_versions(tab, folder):
     other = opened(folder / "wave1.chaid")
     tab.edit("change", max_leaf_nodes=3)

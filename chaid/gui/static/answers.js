@@ -76,6 +76,7 @@ export function correctAnswers(app, column, done) {
   dialog(app.root, column.title, (close) => [
     column.label && column.label !== column.title && h("p.hint", null, words(column.label)),
     list.elements,
+    column.scale === "continuous" && h("p.hint", null, "To name or order its values, first set its scale to Categories or Ordered."),
     field("Codes that mean missing", input("Missing codes", codes.join("; "), typed, { placeholder: "Such as 98; 99" })),
     h("footer", null, button("Apply", apply(close), { class: "primary" })),
   ]);

@@ -8,7 +8,8 @@ const FEW = 6;
 export function branchEditor(app, node, split, edit) {
   const { branches, categories, cuts } = split;
   const disabled = node.locked;
-  const nameOf = (at) => (at < branches.length ? branches[at].label : "A branch of its own");
+  const choice = (at, onclick) =>
+    h("button.row", { type: "button", onclick }, words(branches[at]?.label ?? "A branch of its own"), h("b", null, branches[at]?.figure));
   const isLong = !cuts && categories.length > MANY;
   const shown = isLong ? FEW : MANY;
   let dragged;
@@ -21,7 +22,7 @@ export function branchEditor(app, node, split, edit) {
   }
 
   function pickBranch(title, positions, done) {
-    dialog(app.root, title, (close) => h("div.choices.scroll", null, positions.map((at) => button(nameOf(at), () => (close(), done(at))))));
+    dialog(app.root, title, (close) => h("div.choices.scroll", null, positions.map((at) => choice(at, () => (close(), done(at))))));
   }
 
   const others = (at, count) => [...Array(count).keys()].filter((other) => other !== at);

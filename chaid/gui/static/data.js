@@ -91,7 +91,7 @@ export function dataScreen(app) {
     const result = await app.client.figures("columns");
     if (!result) return;
     columns = result;
-    hint.textContent = "Correct anything here. Click a chart to rename or order answers, or mark some as missing.";
+    hint.textContent = "Correct anything here. Click a chart to rename, order or drop its answers.";
     form.show(state, columns);
     showRows();
   }
