@@ -19,7 +19,9 @@ def test_labels_are_shown_and_the_rows_go_as_before(answers_csv, tmp_path):
     )
     tree = chaid.load(tmp_path / "tree.json")
     assert np.array_equal(tree.predict(answers_csv), plain.predict(answers_csv))
-    assert "Low prices" in str(tree) and "Delighted" in str(tree) and "Not ever < Rarely" in tree.summary()
+    assert (
+        "Low prices" in str(tree) and "Delighted" in str(tree) and "Not ever" in str(tree) and "Never" not in str(tree)
+    )
     assert tree.dictionary["cooks"].levels == plain.dictionary["cooks"].levels
 
 

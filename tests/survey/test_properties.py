@@ -51,7 +51,7 @@ def test_each_answer_that_is_found_is_in_a_cell():
         answers, separator = texts(rng, 4), rng.choice([",", ", ", ";"])
         cells = list({separator.join(rng.sample(answers, rng.randint(1, 3))): 1 for _ in range(8)})
         survey.find_tick_box(answers[0], cells[:2])
-        exclusions.worded_role("Q1", answers[0], cells, np.ones(len(cells), int))
+        exclusions.role_by_wording("Q1", answers[0], cells, np.ones(len(cells), int))
         if boxes := survey.find_answer_list("Q1", None, cells, np.full(len(cells), 5)):
             found += 1
             squeezed = "\n".join(cells).replace(" ", "")

@@ -61,8 +61,8 @@ def test_a_survey_weight_but_not_a_bodys(name, label, mean, is_weight):
 
 def role(cells, name="v", label=None):
     counts = Counter(cells)
-    found = exclusions.worded_role(name, label, list(counts), np.array(list(counts.values())))
-    return found and found[0]
+    found = exclusions.role_by_wording(name, label, list(counts), np.array(list(counts.values())))
+    return found and ("open text" if found.reason == exclusions.OPEN_TEXT else found.role)
 
 
 def test_ids_and_open_text():

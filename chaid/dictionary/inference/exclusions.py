@@ -20,11 +20,12 @@ LEAST_SHUFFLED_IDS = 200  # a short table may well hold ranks
 YEARS = (1500, 2100)
 MANY_IDS = 100  # so many make an id of a column that is called one, even if they repeat
 DISTINCT_SHARE = 0.9
-IDENTIFIER_LEAST_ROWS = 100  # with frequencies; a short table of counts may well have one row for each category
+LEAST_ID_ROWS = 100  # with frequencies; a short table of counts may well have one row for each category
 MOST_SORTED = 10_000
 FIRST_ROWS = 2_000
 COMMON_CASES = 5  # text with more of every value is judged by its wording alone
 LONG_ID = 10**15
+OPEN_TEXT = "it is open text"
 _RUN = 1000  # the first values of a sample, which are neighbours
 _NAMED_ID = "it is an id, by its name and its many different values"
 _SAMPLING_UNIT = "it is the sampling unit; give it as cluster to use the design (--cluster)"
@@ -139,8 +140,8 @@ def _are_issued(values: np.ndarray, rows: int) -> bool:
     return counts_rows and len(values) >= LEAST_SHUFFLED_IDS and len(values) ** 2 > 20 * (high - low)
 
 
-def worded_role(name: str, label: str | None, texts: Sequence[str], counts: np.ndarray) -> tuple[str, str] | None:
-    """Whether a column is an "id" or "open text", and why, from its distinct values and their counts.
+def role_by_wording(name: str, label: str | None, texts: Sequence[str], counts: np.ndarray) -> LeftOut | None:
+    """Whether a column is an id or open text, from its distinct values and their counts.
 
     These are the kinds that may repeat. Text that nearly always differs is left out of any table.
     """
@@ -151,19 +152,19 @@ def worded_role(name: str, label: str | None, texts: Sequence[str], counts: np.n
     words = sum(text.count(" ") + 1 for text in sample) / len(sample)
     is_asked_openly = any(text and pattern("open_text").search(text) for text in (name, label))
     if is_asked_openly and 2 * singles >= len(texts) and (len(texts) >= LEAST_IDS or 3 * singles >= rows):
-        return "open text", "it is open text"
+        return LeftOut(OPEN_TEXT)
     if len(texts) < LEAST_IDS:
         return None
     if (words >= 3 and singles >= 0.5 * rows) or (words >= 5 and singles >= max(0.15 * rows, 0.6 * len(texts))):
-        return "open text", "it is open text"
+        return LeftOut(OPEN_TEXT)
     if 2 * sum(bool(_ADDRESS.fullmatch(text.strip().lower())) for text in sample) > len(sample):
-        return "id", "it holds addresses or keys of single people"
+        return LeftOut("it holds addresses or keys of single people", "id")
     if _naming(name, label) == "id" and len(texts) >= MANY_IDS and 5 * len(texts) >= rows:
-        return "id", _NAMED_ID
+        return LeftOut(_NAMED_ID, "id")
     return None
 
 
-def id_reason(name: str, column: Column, notes: ColumnNotes, rows: int) -> LeftOut | None:
+def number_role(name: str, column: Column, notes: ColumnNotes, rows: int) -> LeftOut | None:
     """Why numbers are about the survey and not the respondent: an id, or a weight that nobody has declared."""
     if not isinstance(column, Numbers) or column.kind != "number":
         return None
@@ -181,26 +182,26 @@ def text_role(name: str, column: Categories, notes: ColumnNotes, weights: Weight
     if column.ordered or "order" in notes:
         return None
     if infer and "codes" not in notes:
-        counts = _telling_counts(column, weights.frequency)
+        counts = _level_counts(column, weights.frequency)
         used = counts.nonzero()[0].tolist()
         if len(used) <= MOST_SORTED:  # so that the order of the rows does not matter
             used.sort(key=column.levels.__getitem__)
         texts = [column.levels[at] for at in used]
-        if found := worded_role(name, notes.get("label"), texts, counts.take(used)):  # type: ignore[arg-type]
-            return LeftOut(found[1], "id" if found[0] == "id" else "excluded")
-    is_id = _is_identifier(column, weights)
+        if found := role_by_wording(name, notes.get("label"), texts, counts.take(used)):  # type: ignore[arg-type]
+            return found
+    is_id = _nearly_all_differ(column, weights)
     return LeftOut("nearly all its values differ, as ids and names do", "id") if is_id else None
 
 
-def _telling_counts(column: Categories, frequency: np.ndarray | None) -> np.ndarray:
-    """The cases at each level. The first rows will do if every level is common there, since only rare ones tell."""
+def _level_counts(column: Categories, frequency: np.ndarray | None) -> np.ndarray:
+    """The cases at each level. The first rows will do if every level is common there, as in no id or open text."""
     first = slice(FIRST_ROWS)
     counts = column.take(first).counts(None if frequency is None else frequency[first])
     is_enough = len(column) <= FIRST_ROWS or min(counts.tolist(), default=0) > COMMON_CASES
     return counts if is_enough else column.counts(frequency)
 
 
-def _is_identifier(column: Categories, weights: Weights) -> bool:
+def _nearly_all_differ(column: Categories, weights: Weights) -> bool:
     if len(column.levels) < LEAST_IDS:
         return False
     if np.count_nonzero(column.codes[: 4 * len(column.levels)] >= 0) > 2 * len(column.levels):
@@ -209,6 +210,5 @@ def _is_identifier(column: Categories, weights: Weights) -> bool:
     rows = np.count_nonzero(present) if weights.rows is None else weights.rows
     cases = rows if weights.frequency is None else weights.frequency[present].sum()
     return any(
-        distinct >= max(least, DISTINCT_SHARE * count)
-        for least, count in [(LEAST_IDS, cases), (IDENTIFIER_LEAST_ROWS, rows)]
+        distinct >= max(least, DISTINCT_SHARE * count) for least, count in [(LEAST_IDS, cases), (LEAST_ID_ROWS, rows)]
     )

@@ -14,7 +14,7 @@ import numpy as np
 from chaid.dictionary.columns import Column, Numbers
 from chaid.dictionary.entry import MULTIPLE, Entry, Role, missing_of
 from chaid.dictionary.frames import Frame
-from chaid.dictionary.inference.exclusions import LeftOut, id_reason, text_role
+from chaid.dictionary.inference.exclusions import LeftOut, number_role, text_role
 from chaid.dictionary.inference.reading import UNSAID, ColumnReader
 from chaid.dictionary.inference.recodes import Recodes
 from chaid.dictionary.inference.request import ColumnRequest, ColumnSettings
@@ -179,7 +179,7 @@ class Learner:
         roles, notes, learned = self.roles, self.notes, dict(learned)
         for name in learned:
             if name not in roles.named and not self._reader.declared[name]:
-                learned[name] = id_reason(name, sampled[name], notes[name], rows) or learned[name]
+                learned[name] = number_role(name, sampled[name], notes[name], rows) or learned[name]
         usable = [name for name, result in learned.items() if not isinstance(result, LeftOut)]
         if (target := roles.jobs.get("target")) is None or len(usable) < 2:  # a lone predictor is the one meant
             return learned
