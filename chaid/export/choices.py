@@ -154,6 +154,11 @@ def capitals(map: ValueMap) -> dict[str, str]:
     return {c.upper(): c for c in letters if not c.isascii() and c.upper() != c and c.upper().lower() == c}
 
 
+def labels_with_digits(map: ValueMap) -> list[str]:
+    """Keys such as "85+". Among numbers, any other text with a digit is an error, as "12 kg" is."""
+    return [key for key in map.keys if re.search("[0-9]", key) and not NUMERAL.fullmatch(key)]
+
+
 def is_long(value: Any) -> bool:
     """Whether it is a whole number that a double could not tell from the next."""
     return abs(value) >= 2**53 and (isinstance(value, int) or abs(value) < 2**64)

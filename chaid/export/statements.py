@@ -122,7 +122,7 @@ class _Reader:
             return
         room = LIST_BYTES if map.tick else 255 + max((len(key.encode()) for key in map.keys), default=0)
         yield language.declare_text.format(scratch, min(room, 32_767))
-        changes = dict(map.tick.replacements if map.tick else ())
+        changes = dict(map.tick.replacements if map.tick else ())  # first, while line breaks are still there
         changes |= {blank: " " for blank in BLANKS if blank not in changes}
         yield language.assign.format(scratch, language.key.format(self._replaced(self.name, changes)))
         for capital, small in capitals(map).items():

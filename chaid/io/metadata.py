@@ -23,8 +23,7 @@ class ColumnMetadata:
     labels: dict[float | str, str] = field(default_factory=dict)
     missing_codes: list[float | str] = field(default_factory=list)
     missing_ranges: list[tuple[float, float]] = field(default_factory=list)
-    format: str | None = None  # SPSS's, such as F8.2
-    width: int | None = None  # of a string, in bytes
+    format: str | None = None  # to write a number with, such as SPSS's F8.2
 
 
 @dataclass
@@ -34,7 +33,6 @@ class ResponseSet:
     name: str
     label: str | None
     columns: list[str]
-    counted_value: float | str | None  # the value of a ticked box; None where the columns hold categories
 
 
 @dataclass
@@ -50,7 +48,6 @@ class FileMetadata:
     label: str | None = None
     weight: str | None = None  # the variable that a .sav file is weighted by
     response_sets: list[ResponseSet] = field(default_factory=list)
-    documents: list[str] = field(default_factory=list)
     layout: Header | None = None  # where the table starts in a text file or a sheet
     # Single choices that have a column for each answer: {question: {column: answer}}.
     questions: dict[str, dict[str, str]] = field(default_factory=dict)

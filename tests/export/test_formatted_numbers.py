@@ -50,3 +50,13 @@ def test_a_number_with_a_unit_fails_as_in_the_model_and_a_missing_code_does_not(
         tree.apply(faulty)
     with pytest.raises(Exception, match="12 kg|Not a number"):
         run(tree, faulty)
+
+
+@pytest.mark.slow
+@systems(*SQL, "python", "jpmml")
+def test_a_number_with_a_unit_fails_also_among_decimal_commas(run):
+    rows = "".join(f"{at},5;{int(at >= 50)}\n" for at in range(100)) * 3
+    tree = chaid.grow(io.StringIO("x;y\n" + rows), "y")
+    assert [row[1] for row in run(tree, pa.table({"x": ["3,5", "90,25"]}))] == [0, 1]
+    with pytest.raises(Exception, match="5 kg|Not a number"):
+        run(tree, pa.table({"x": ["12,5 kg"]}))

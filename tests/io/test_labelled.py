@@ -35,9 +35,8 @@ def test_what_pspp_saves_beside_the_cases(saved, tmp_path):
     subprocess.run(["pspp", saved(SYNTAX, "make.sps")], cwd=tmp_path, check=True, capture_output=True)
     metadata = Reader(tmp_path / "survey.sav").metadata
     assert metadata.weight == "design_weight"
-    assert metadata.response_sets == [ResponseSet("shops", "Shops", ["a", "b"], 1)]
-    assert metadata.documents[0] == "Fieldwork in May"
-    assert (metadata.columns["note"].width, metadata.columns["code"].format) == (600, "A9")
+    assert metadata.response_sets == [ResponseSet("shops", "Shops", ["a", "b"])]
+    assert metadata.columns["code"].label == "Three"
     portable = Reader(tmp_path / "survey.por")
     assert list(portable.table().to_pylist()[0].values()) == [1, 0, "y", 0.5]
     assert portable.metadata.columns["A"].label == "Aldi"

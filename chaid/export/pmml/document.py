@@ -26,7 +26,7 @@ def export_pmml(model: object, *, labels: bool = False) -> str:
     tree = as_tree(model)
     choices, target = choices_of(tree, partial(for_tables, labels=labels)), tree.target.variable
     fields = fields_of(choices.values(), target.name)
-    classes = [value_text(value, target.kind) for value in target.categories if tree.family.classes]
+    classes = [value_text(value, target.kind) for value in target.categories]
     typed = {"optype": "categorical" if target.scale == "nominal" else target.scale, "dataType": _target_type(tree)}
     listed = "".join(tag("Value", value=value) for value in classes)
     dictionary = [field.declaration() for field in fields.values()]
@@ -95,4 +95,4 @@ def _nodes(tree: BaseTree, choices: dict[int, Choice], fields: dict[str, Field],
 def _target_type(tree: BaseTree) -> str:
     if tree.family.kind != "number":
         return "boolean" if tree.family.kind == "boolean" else "string"
-    return "integer" if tree.family.classes and tree.classes.dtype.kind in "iu" else "double"
+    return "integer" if tree.family.class_values.dtype.kind in "iu" else "double"

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from chaid.dictionary.value_map import Tick
-from chaid.export.choices import Choice, Clause, Test, comparison, is_long
+from chaid.export.choices import Choice, Clause, Test, comparison, is_long, labels_with_digits
 from chaid.export.pmml.markup import (
     NEVER,
     Predicate,
@@ -60,7 +60,11 @@ class Field:
                 with_point = _replaced(_replaced(key, r"\.(.)", "$1"), ",", ".")
                 plain = _apply("if", _apply("matches", key, _constant("^.*,.*$")), with_point, key)
             sign = _apply("if", _apply("matches", key, _constant("^-.*$")), _constant("-1e999"), _constant("1e999"))
-            infinite = _if(_apply("matches", key, _constant(r"^(-|\+)?inf(inity)?$")), sign)
+            rest = []
+            if self.map.edges is not None:  # text such as "12 kg" is handed on, to fail as a double
+                labels = "|".join(map(_pattern, labels_with_digits(self.map)))
+                rest.append(_if(_apply("matches", key, _constant(rf"(?s)^(?!({labels})\z).*\d.*$")), key))
+            infinite = _apply("if", _apply("matches", key, _constant(r"^(-|\+)?inf(inity)?$")), sign, *rest)
             number = _apply("if", _apply("matches", plain, _constant(NUMERAL)), plain, infinite)
             fields[self.number] = "double", _if(_apply("isNotMissing", key), number)
         optypes = {"string": "categorical", "double": "continuous"}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from chaid.dictionary.value_map import ValueMap
-from chaid.export.choices import NUMERAL, Clause, Test, capitals, comparison, is_long
+from chaid.export.choices import Clause, Test, capitals, comparison, is_long, labels_with_digits
 from chaid.export.sql.dialect import Dialect
 
 MOST_IN_LIST = 1000  # Oracle's limit
@@ -66,13 +66,10 @@ class ColumnTests:
         map, sql = self.map, self.sql
         if map.kind != "number":
             return self._aliased(self._read(sql.date if map.kind == "date" else sql.duration), "time")
-        if map.decimal == ",":
-            text = self._read("{text}")
-            reading = self._read(sql.number, self._replaced(text, BARE_NUMBER | {".": "", ",": "."}))
-            has_marks = _contains(sql, text, ",")
-            has_marks += f" OR ({self._read(sql.is_text)} AND {text} LIKE '%.___')" if sql.is_text else ""
-            return self._aliased(f"CASE WHEN {has_marks} THEN {reading} ELSE {self._number} END", "number")
-        return self._aliased(self._number, "number")
+        reading = self._number
+        if map.edges is not None:
+            reading = f"COALESCE({reading}, {self._formatted_number}, {self._refusal})"
+        return self._aliased(reading, "number")
 
     @property
     def _number(self) -> str:
@@ -80,15 +77,19 @@ class ColumnTests:
         numbers = (*(map.edges or ()), *map.values, *(end for ends in map.missing_ranges for end in ends))
         is_exact = all(abs(float(number)) < 2**24 and not float(number) % 1 for number in numbers)  # in four bytes
         reading = self._read(sql.number if is_exact else sql.fraction or sql.number)
-        if map.edges is None:
+        if map.decimal != ",":
             return reading
-        return f"COALESCE({reading}, {self._formatted_number}, {self._refusal})"
+        text = self._read("{text}")
+        with_point = self._read(sql.number, self._replaced(text, BARE_NUMBER | {".": "", ",": "."}))
+        has_marks = _contains(sql, text, ",")
+        has_marks += f" OR ({self._read(sql.is_text)} AND {text} LIKE '%.___')" if sql.is_text else ""
+        return f"CASE WHEN {has_marks} THEN {with_point} ELSE {reading} END"
 
     @property
     def _refusal(self) -> str:
         """Text such as "12 kg" must fail, as it does in the model, and not pass for missing. A label is no fault."""
         tests = [self._read(self.sql.has_digit)]
-        if labels := [key for key in self.map.keys if re.search("[0-9]", key) and not NUMERAL.fullmatch(key)]:
+        if labels := labels_with_digits(self.map):
             tests.append(self.sql.untrue.format(ColumnTests(self.name, self.map, self.sql)._among_keys(labels)))
         failure = self.sql.failure or f"CAST({{text}} AS {self.sql.double})"
         return f"CASE WHEN {' AND '.join(tests)} THEN {self._read(failure)} END"

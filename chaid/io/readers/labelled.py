@@ -68,10 +68,8 @@ def read_labelled(file: LocalFile, options: ReadOptions) -> LoadedPart:
     if not names:
         raise file.damaged(f"{program} data", "it has no variables")
     metadata = FileMetadata(file.format, names, list(names), columns=columns, label=meta.file_label, weight=weight)
-    metadata.documents = list(meta.notes)
     metadata.response_sets = [
-        ResponseSet(name, entry["label"] or None, entry["variable_list"], entry["counted_value"])
-        for name, entry in meta.mr_sets.items()
+        ResponseSet(name, entry["label"] or None, entry["variable_list"]) for name, entry in meta.mr_sets.items()
     ]
     return LoadedPart(file, metadata, table)
 
@@ -100,10 +98,6 @@ def _read_sav(file: LocalFile, options: ReadOptions) -> tuple[Any, Any, str | No
 
 def _column(meta: Any, name: str, program: str) -> ColumnMetadata:
     column = ColumnMetadata(meta.column_names_to_labels.get(name), meta.variable_measure.get(name, "unknown"))
-    if program == "SPSS":
-        column.format = meta.original_variable_types.get(name)
-    if meta.readstat_variable_types[name] == "string":
-        column.width = meta.variable_storage_width.get(name)
     for code, label in meta.variable_value_labels.get(name, {}).items():
         if program == "Stata" and isinstance(code, str):
             column.missing_codes += [f".{code}", label]
