@@ -15,7 +15,7 @@ from chaid.presentation.outcome import Outcome
 from chaid.tree.names import Segment, segments_of
 from chaid.tree.nodes import Node, Stop
 from chaid.tree.tree import BaseTree
-from chaid.tree.wording import p_text, plain_branch, plain_phrase, plain_title, stem_notes, test_text
+from chaid.tree.wording import p_text, plain_branch, plain_phrase, plain_title, statistic_text, stem_notes
 
 LOW, NOT_SIGNIFICANT, BY_HAND, PRUNED, LOCKED = (
     "Low base",
@@ -189,9 +189,13 @@ class NodeDescription:
         return None if self.node.split is None else plain_title(self.node.split.variable)
 
     @property
-    def test(self) -> str | None:
+    def statistic(self) -> str | None:
         split = self.node.split
-        return None if split is None else test_text(split, self.whole.family.symbol_for(split.residual_df))
+        return split and statistic_text(split, self.whole.family.symbol_for(split.residual_df))
+
+    @property
+    def test(self) -> str | None:
+        return self.node.split and f"{self.statistic}, adjusted {p_text(self.node.split.log_p)}"
 
     @property
     def is_significant(self) -> bool:

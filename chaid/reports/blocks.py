@@ -98,7 +98,7 @@ class Axis(NamedTuple):
         known = [value for value in values if value is not None] or [0.0]
         low, high = min(known), max(known)
         low = 0 if -high / 50 < low < 0 else low  # a hair under zero is not worth a step
-        if not 0 < high - low < max(abs(low), abs(high)) / 4:
+        if not 0 < high - low < max(abs(low), abs(high)) / 2:
             low, high = min(low, 0), max(high, 0)
         rough = ((high - low) or 1) / 6
         power = 10.0 ** math.floor(math.log10(rough))

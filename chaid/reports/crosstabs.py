@@ -79,7 +79,9 @@ def crosstab(about: TreeDescription, shown: Sequence[Question], has_names: bool 
     rows: list[Row] = []
     for question in shown:
         variable, title = question.variable, plain_title(question.variable)
-        wording = variable.question or variable.label or variable.title
+        wording = variable.label or variable.title
+        if variable.question:  # without the item, which is the title
+            wording = wording.removesuffix(variable.title).rstrip(" -–:") or variable.question
         rows.append(Group(title, isolated(abridged(wording, LONGEST_WORDING)) if wording != variable.title else ""))
         ticked = None if variable.ticked is None else variable.category_names[variable.category_codes[variable.ticked]]
         own = zip(question.answers, question.overall, question.shares.tolist(), question.differs.tolist(), strict=True)
@@ -89,7 +91,7 @@ def crosstab(about: TreeDescription, shown: Sequence[Question], has_names: bool 
                 rows.append(("Yes" if ticked else isolated(answer), float(overall), *cells))
         counts = [Figure(n, COUNT.marked(LOW_MARK * (n < LOW_BASE))) for n in question.bases.tolist()]
         rows.append(("Base (n)", Figure(int(question.bases.sum()), COUNT), *counts))
-    names = [f"{s.number}. {isolated(s.name)}" if has_names else f"Segment {s.number}" for s in about.segments]
+    names = [f"{s.number}. {isolated(s.name)}" if has_names else f"Seg. {s.number}" for s in about.segments]
     columns = [Column("answer", "Answer"), Column("overall", "All", WHOLE_PERCENT)]
     columns += [Column(str(at), name, WHOLE_PERCENT) for at, name in enumerate(names, 1)]
     bases = np.array([question.bases for question in shown]).ravel()

@@ -114,18 +114,21 @@ def held_out(about: TreeDescription, segments: pd.DataFrame) -> Table:
 
 
 def tests(about: TreeDescription) -> Table:
-    columns = [Column("among", "Among"), Column("predictor", "Split on"), Column("test", "Test"), CASES]
+    columns = [Column("among", "Among"), CASES, Column("predictor", "Split on"), Column("test", "Test")]
+    columns += [Column("p", "Adjusted p", P_VALUE), Column("notes", "Notes")]
     rows = [
-        (
-            SEPARATOR.join(node.definition(3)),
-            node.split_on,
-            "; ".join(filter(None, [node.test, node.caution, *(mark.lower() for mark in node.marks)])),
-            node.node.n,
-        )
+        {
+            "among": SEPARATOR.join(node.definition(3)),
+            "n": node.node.n,
+            "predictor": node.split_on,
+            "test": node.statistic,
+            "p": node.node.split.p_value,
+            "notes": "; ".join(filter(None, [node.caution, *map(str.lower, node.marks)])) or None,
+        }
         for node in about.nodes
         if node.node.split
     ]
-    return Table("The tests behind the splits", columns, rows, "Training rows")
+    return Table.of("The tests behind the splits", pd.DataFrame(rows), columns, "Training rows")
 
 
 def nodes(about: TreeDescription) -> Table:

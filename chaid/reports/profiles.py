@@ -43,7 +43,7 @@ def _profile(about: TreeDescription, segment: Segment, row: Any, traits: Sequenc
         segment.number,
         isolated(segment.name),
         segment.nodes[0],
-        _headline(about, segment.number, figure, row["differs"]),
+        _headline(about, segment.number, figure, row["differs"], row[key] > outcome.overall),
         figure,
         row["differs"],
         is_low,
@@ -54,10 +54,10 @@ def _profile(about: TreeDescription, segment: Segment, row: Any, traits: Sequenc
     )
 
 
-def _headline(about: TreeDescription, number: int, figure: str, differs: int) -> str:
+def _headline(about: TreeDescription, number: int, figure: str, differs: int, is_above: bool) -> str:
     outcome = about.outcome
     overall = about.figure(outcome.overall)
-    standings = {1: "above average", 0: "not clearly different", -1: "below average"}
+    standings = {1: "above average", 0: f"not clearly {'above' if is_above else 'below'} average", -1: "below average"}
     ends = {(1, 1): "the highest", (len(about.segments), -1): "the lowest"}
     standing = ends.get((number, differs), standings[differs])
     return f"Segment {number} is {standing}: its {outcome.metric} is {figure}, against {overall} overall"

@@ -88,8 +88,10 @@ def _crosstabs(
     most = MOST_QUESTIONS.get(medium) or sum(total <= MOST_CELLS for total in cells)
     shown, more = questions[: max(most, sum(question.is_asked_for for question in questions))], ""
     if len(shown) < len(questions):
-        more = f" These are {len(shown):,} of the {counted(len(questions), about.outcome.column_noun)}."
-        more += " The workbook has the others." * (medium != "workbook")
+        total = counted(len(questions), about.outcome.column_noun)
+        more = (
+            f" These are {len(shown):,} of the {total}." if medium == "workbook" else f" The workbook has all {total}."
+        )
     names = [segment.name for segment in about.segments]
     has_names = medium != "slides" or (len(names) <= MOST_NAMED and max(map(len, names)) <= 2 * SHORT_NAME)
     for part in _by_slide(shown) if medium == "slides" else [shown]:
@@ -198,5 +200,6 @@ def _fit(analysis: Analysis, about: TreeDescription, segments: pd.DataFrame, med
         held = segments[f"holdout_{about.outcome.response.name}"]
         title = f"In the hold-out, the segments run from {about.figure(held.min())} to {about.figure(held.max())}"
         yield Section("Hold-out", title, [method.held_out(about, segments)])
-    if 0 < len(about.outcome.class_names) <= MOST_CLASSES * (4 if medium == "workbook" else 1) and not is_rare:
+    classes = len(about.outcome.class_names)
+    if 0 < classes <= MOST_CLASSES * (4 if medium == "workbook" else 1) and (classes > 2 or not is_rare):
         yield validation.classification(analysis, about)

@@ -45,6 +45,7 @@ def fit_table(about: TreeDescription, risk: pd.DataFrame, is_rare: bool, folds: 
     family, guessed = about.family, risk["baseline"].max()
     form = about.outcome.format if family.risk_is_share else Format.for_size(guessed / 10)
     loss = Format.for_size(risk.get("baseline_log_loss", risk["baseline"]).max())
+    is_moot = is_rare and len(about.outcome.class_names) == 2
     measures = {
         "n": ("Base (n)", COUNT, ""),
         "lift": ("Lift of the top 10%", LIFT, f"Their {about.outcome.measure} over that of all cases"),
@@ -54,7 +55,7 @@ def fit_table(about: TreeDescription, risk: pd.DataFrame, is_rare: bool, folds: 
         "ks": ("KS", THOUSANDTHS, "The widest gap between the two classes' cumulative shares"),
         "log_loss": ("Log loss", loss, "The error of the predicted probabilities; lower is better"),
         "baseline_log_loss": ("Log loss with no tree", loss, "Giving every case the overall shares"),
-        "risk": (family.risk_name, form, "Says little of a rare outcome: go by the lift" if is_rare else "SPSS's risk"),
+        "risk": (family.risk_name, form, "Says little of a rare outcome: go by the lift" if is_moot else "SPSS's risk"),
         "std_error": ("Its standard error", form, ""),
         "baseline": (f"{family.risk_name} with no tree", form, f"Giving every case {family.baseline_name}"),
     }
@@ -72,7 +73,7 @@ def classification(analysis: Analysis, about: TreeDescription) -> Section:
     right = ratio(counts.diagonal(), counts.sum(axis=1)).tolist()
     columns = [Column("actual", "Actual"), *(Column(name, f"Predicted: {name}", COUNT) for name in names)]
     rows = [(name, *row, cell(share)) for name, row, share in zip(names, counts.tolist(), right, strict=True)]
-    note = "Weighted cases, with the weights scaled to average 1." if about.family.weighted else ""
+    note = "Weighted cases, with weights that average 1 on the training rows." if about.family.weighted else ""
     label = analysis.validation.choose(None)[0]
     cases, total = basis(label, analysis.options.fold_count), counts.sum()
     table = Table("Classification", [*columns, Column("right", "Right", PERCENT)], rows, cases, note)
@@ -98,18 +99,19 @@ def calibration(about: TreeDescription, frame: pd.DataFrame, folds: int = 0) -> 
     series = [Series(cases, plotted(frame["observed"]), "lead"), Series("As predicted", plotted(x), "reference")]
     chart = Chart("Observed against predicted", f"Predicted {measure}", f"Observed {measure}", x, series, form, form)
     within = int(frame["predicted"].between(frame["low"], frame["high"]).sum())
-    title = f"Predictions match what was observed in {within} of {counted(len(frame), 'group')} of cases"
+    some = "all" if within == len(frame) > 1 else f"{within} of"
+    title = f"Predictions match what was observed in {some} {counted(len(frame), 'group')} of cases"
     return Section("Calibration", title, [chart, table])
 
 
 def sizes(analysis: Analysis, about: TreeDescription, most: int) -> Section:
     frame = analysis.fit_by_size(most)
     cases, enough = basis(frame.columns.name, analysis.options.fold_count), int(frame["enough"].idxmax())
-    marks = {enough: "More stop helping", len(about.segments): "This study"}
-    marks |= {enough: "This study; more stop helping"} if len(marks) == 1 else {}
+    marks = {len(about.segments): "This study's size"}
+    if enough < frame.index[-1]:
+        marks[enough] = "This study's size; more stop helping" if enough in marks else "More stop helping"
     if enough == frame.index[-1]:
         title = f"The fit on unseen cases is still rising at {enough} segments"
-        marks = {size: "This study" for size in marks if size == len(about.segments)}
     elif enough == 1:
         title = "No number of segments fits unseen cases clearly better than none"
     elif enough == frame.index[-2]:

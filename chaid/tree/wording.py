@@ -241,11 +241,11 @@ def p_text(log_p: float, above: float = 0.0) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def test_text(split: Split, symbol: str) -> str:
-    """`χ² = 12.35, df = 2, adjusted p = 0.016`."""
+def statistic_text(split: Split, symbol: str) -> str:
+    """`χ² = 12.35, df = 2`."""
     df = ", ".join(f"{df:.1f}".removesuffix(".0") for df in (split.df, split.residual_df) if df) or "0"
     statistic = "∞" if split.statistic == math.inf else f"{split.statistic:,.{2 if split.statistic < 100 else 1}f}"
-    return f"{symbol} = {statistic}, df = {df}, adjusted {p_text(split.log_p)}"
+    return f"{symbol} = {statistic}, df = {df}"
 
 
 def some_names(names: Sequence[str], most: int, separator: str) -> str:

@@ -201,8 +201,8 @@ def test_long_labels_stay_in_their_boxes_and_the_rules_have_them_whole(tmp_path,
     assert len(set(study.names.values())) == len(study.names) > 3
 
 
-def test_a_row_of_chinese_is_as_high_as_one_of_twice_as_many_letters():
-    assert height_for("满意" * 30, 40) == height_for("good" * 30, 40) > height_for("go" * 30, 40)
+def test_a_heading_in_chinese_gets_room_for_its_wide_characters():
+    assert height_for("满意" * 30, 40) >= height_for("good" * 25, 40) > height_for("go" * 30, 40)
 
 
 def test_threads_write_the_reports_that_one_alone_does(churn, tmp_path):

@@ -11,7 +11,7 @@ from chaid.presentation import tree_view
 from chaid.presentation.diagram import palette
 from chaid.presentation.formats import TEXT, WHOLE_PERCENT
 from chaid.reports.blocks import Report
-from chaid.reports.page.markup import bar_cells, plot, table_rows
+from chaid.reports.page.markup import bar_cells, is_short, plot, table_rows
 from chaid.reports.page.printing import card_width, printed_parts
 
 COLOURS = ("INK", "MUTED", "LINE", "TRACK", "PANEL", "PAPER", "ACCENT", "CAUTION")
@@ -47,6 +47,7 @@ def write_page(report: Report, path: str | os.PathLike[str]) -> None:
         percent=WHOLE_PERCENT.text,
         bar_cells=bar_cells,
         table_rows=table_rows,
+        is_short=is_short,
         plot=plot,
         TEXT=TEXT,
     )

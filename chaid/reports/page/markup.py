@@ -41,6 +41,11 @@ def plot(chart: Chart) -> Plot:
     return Plot(left, x_ticks, [(y(value), up.format.text(value)) for value in up.ticks], lines)
 
 
+def is_short(table: Table) -> bool:
+    """Whether it can stay on one printed page, without leaving most of the page before it empty."""
+    return len(table.rows) <= 14 and sum(len(c) for row in table.rows for c in row if isinstance(c, str)) < 800
+
+
 def table_rows(table: Table, bars: Sequence[str] = (), nodes: Sequence[int] = ()) -> Markup:
     """With `bars`, each row has its bar after its name, which links to its node."""
     rows = []

@@ -11,6 +11,7 @@ from chaid.reports.slides.deck import Deck
 from chaid.reports.slides.shapes import EMU, INK, MUTED, NONE, SMALLEST, Box, Paragraph, Run, Slide, height_of
 
 SIZES = (13, 12, 11, SMALLEST)
+FEW_SLIDES = 3  # a longer table is in the smallest type
 SIDE, INSET, BETWEEN = 5, 10, 18  # a cell's margin, a further one, and the space between tables
 WIDEST_WORD, NARROWEST_TEXT = 110, 150
 MOST_STRETCH = 2  # a narrow table does not fill the slide, or its figures would lie far apart
@@ -116,21 +117,28 @@ class Piece(NamedTuple):
 
 
 def add_tables(deck: Deck, title: str, tables: Sequence[Table], intro: str = "") -> None:
-    """In the largest type that keeps them on one slide, or else in the smallest."""
+    """In the largest type that takes no more slides than the smallest does."""
     opening = [shapes.line(intro, SMALLEST + 1, colour=MUTED)] if intro else []
     start = height_of(opening, deck.body.width) + 6 * bool(intro)
-    is_short = sum(len(table.rows) for table in tables) * SMALLEST * shapes.LEADING < deck.body.height
-    for size in SIZES if is_short else SIZES[-1:]:
-        layouts = [layout for table in tables for layout in _narrow_enough(deck, table, size)]
-        slides = _pieces(deck, layouts, start)
-        if len(slides) == 1 and len(layouts) == len(tables) and not any(r.cut for own in slides[0] for r in own.rows):
-            break
+
+    def laid_out(size: int) -> list[list[Piece]]:
+        return _pieces(deck, [layout for table in tables for layout in _narrow_enough(deck, table, size)], start)
+
+    slides = laid_out(SMALLEST)
+    larger = map(laid_out, SIZES[:-1] if len(slides) <= FEW_SLIDES else ())
+    slides = next((own for own in larger if _extent(own) == _extent(slides)), slides)
     for number, pieces in enumerate(slides):
         slide = deck.add_slide(f"{title} (continued)" if number else title)
         if opening and not number:
             slide.add(deck.body._replace(height=start), opening)
         for piece in pieces:
             draw(slide, piece, deck.body.left)
+
+
+def _extent(slides: list[list[Piece]]) -> tuple[int, ...]:
+    """How many slides, pieces and cut cells."""
+    pieces = [piece for own in slides for piece in own]
+    return len(slides), len(pieces), sum(len(row.cut) for piece in pieces for row in piece.rows)
 
 
 def _narrow_enough(deck: Deck, table: Table, size: int) -> list[Layout]:

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from rich.cells import cell_len
 
 from chaid.io.workbooks import write_cell_text
 from chaid.presentation.diagram import palette
+from chaid.presentation.diagram.lettering import wrapped
 
 MAX_ROWS = 1_048_576
 MAX_CHARACTERS = 32_767
 PRINT_SCALE = 75  # percent, at which the type of 11 points prints as 8.25
-LINE_HEIGHT, MAX_HEIGHT = 15, 409  # points
+LINE_HEIGHT, MAX_HEIGHT, CHARACTER_WIDTH = 15, 409, 5.2  # points
 
 TITLE = {"bold": True, "font_size": 16}
 NOTE = {"font_color": palette.MUTED}
@@ -72,10 +72,10 @@ class Sheet:
         if len(columns) > 1:
             self.raw.merge_range(row, columns[0], row, columns[-1], "", self.format(**look))
         self.put(row, columns[0], text, **look)
-        self.raw.set_row(row, height_for(text, characters, look.get("font_size", 11)))
+        self.raw.set_row(row, height_for(text, characters, look.get("font_size", 11), look.get("bold", False)))
 
 
-def height_for(text: str, characters: float, size: float = 11) -> float:
+def height_for(text: str, characters: float, size: float = 11, bold: bool = False) -> float:
     """The height of wrapped text in a column. Excel does not fit a merged cell's row by itself."""
-    lines = sum(max(1, math.ceil(cell_len(line) * 1.08 * size / 11 / characters)) for line in text.split("\n"))
+    lines = len(wrapped(text[:MAX_CHARACTERS], characters * CHARACTER_WIDTH, size, bold))
     return min(lines * LINE_HEIGHT * size / 11 + 3, MAX_HEIGHT)

@@ -9,8 +9,8 @@ from rich.cells import cell_len
 
 from chaid.presentation.diagram import palette
 from chaid.presentation.formats import TEXT, Format
-from chaid.reports.blocks import Column, Figure, Group, Table
-from chaid.reports.workbook.cells import BODY, HEADER, LEFT, NOTE, RIGHT, TITLE, Sheet, height_for
+from chaid.reports.blocks import Figure, Group, Table
+from chaid.reports.workbook.cells import BODY, HEADER, LEFT, NOTE, RIGHT, TITLE, Sheet
 
 PAGE, NARROWEST_SHEET = 132, 110  # what prints across a page, and what a heading needs
 WIDEST, NARROWEST_TEXT = 100, 26
@@ -59,27 +59,31 @@ def set_widths(sheet: Sheet, tables: Sequence[Table], least: int = NARROWEST_SHE
 def write_heading(sheet: Sheet, title: str, lines: Sequence[str], widths: Sequence[float], left: int = 0) -> int:
     """Gives the first row after it."""
     columns, room = _first_page(widths, left)
-    sheet.paragraph(0, columns, title, room * 0.95, **TITLE)
+    sheet.paragraph(0, columns, title, room, **TITLE)
     sheet.paragraph(1, columns, "\n".join(filter(None, lines)), room, **NOTE)
     return 2
 
 
 def write_rows(sheet: Sheet, table: Table, top: int, widths: Sequence[float]) -> tuple[int, int]:
-    """The header at the row `top`, and the rows under it. Gives the first and last of those."""
+    """The header at the row `top`, and the rows under it. Gives the first and last of those.
+
+    A row that is given no height takes that of its wrapped text when the workbook is opened.
+    """
 
     @cache
     def style(form: Format, differs: int = 0, is_name: bool = False) -> Any:
         look = {**LEFT, "text_wrap": True, "bold": is_name} if form == TEXT else {**RIGHT, "num_format": form.excel}
         return sheet.format(**BODY, **look, **({"bg_color": SHADES[differs]} if differs else {}))
 
-    _write_header(sheet, top, table.columns, widths)
+    for at, column in enumerate(table.columns):
+        sheet.put(top, at, column.heading, **HEADER, **(LEFT if column.format == TEXT else RIGHT))
     styles = [style(column.format, 0, column.key == "name") for column in table.columns]
     row = top
     for cells in table.rows:
         row += 1
         if isinstance(cells, Group):
             columns, room = _first_page(widths[: len(table.columns)])
-            sheet.paragraph(row, columns, cells.title, room * 0.9, **GROUP, bold=True)
+            sheet.paragraph(row, columns, cells.title, room, **GROUP, bold=True)
             if cells.wording:
                 sheet.paragraph(row := row + 1, columns, cells.wording, room, **GROUP, **NOTE)
             continue
@@ -88,8 +92,6 @@ def write_rows(sheet: Sheet, table: Table, top: int, widths: Sequence[float]) ->
                 sheet.write(row, at, cell.value, style(cell.format, cell.differs))
             else:
                 sheet.write(row, at, None if cell == "" else cell, styles[at])
-        needs = (height_for(cell, widths[at] - 3) for at, cell in enumerate(cells) if isinstance(cell, str))
-        sheet.raw.set_row(row, max(needs, default=height_for("", 1)))
     return top + 1, row
 
 
@@ -97,13 +99,6 @@ def _first_page(widths: Sequence[float], left: int = 0) -> tuple[range, float]:
     """The columns from `left` on that print on the first page across, and their width."""
     end = max(sum(total <= PAGE for total in accumulate(widths)), left + 1)
     return range(left, end), sum(widths[left:end])
-
-
-def _write_header(sheet: Sheet, row: int, columns: Sequence[Column], widths: Sequence[float]) -> None:
-    for at, column in enumerate(columns):
-        sheet.put(row, at, column.heading, **HEADER, **(LEFT if column.format == TEXT else RIGHT))
-    heights = (height_for(column.heading, (width - 2) * 0.85) for column, width in zip(columns, widths, strict=False))
-    sheet.raw.set_row(row, max(heights) + 6)
 
 
 def _widths(table: Table) -> list[int]:
