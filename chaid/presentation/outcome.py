@@ -27,7 +27,7 @@ class Outcome:
 
     @cached_property
     def response(self) -> Response:
-        return self.tree.family.response(self.tree.focus)
+        return self.tree.response
 
     @cached_property
     def values(self) -> np.ndarray:

@@ -69,7 +69,7 @@ def segments_of(tree: BaseTree) -> tuple[Segment, ...]:
     """From the highest rate of the focus, or the highest mean, down."""
     if tree not in _segments:
         members, names = list(tree.members.values()), _leaf_names(tree)
-        order = np.argsort(-tree.family.response(tree.focus).value(tree.segment_sums), kind="stable").tolist()
+        order = np.argsort(-tree.response.value(tree.segment_sums), kind="stable").tolist()
         ranked = enumerate((members[at] for at in order), 1)
         _segments[tree] = tuple(Segment(rank, names[nodes[0]], nodes, nodes[0] in tree.names) for rank, nodes in ranked)
     return _segments[tree]
@@ -118,7 +118,7 @@ def _joined(parts: list[_Part]) -> str:
 def _name_parts(tree: BaseTree) -> dict[int, list[_Part]]:
     """For each leaf, a few words for each column that its rule uses, with the column of its own branch last."""
     has_answer = Counter(name for variable in tree.schema.predictors for name in _answers(variable))
-    values = tree.family.response(tree.focus).value(tree.sums).tolist()
+    values = tree.response.value(tree.sums).tolist()
     weights = tree.family.weight(tree.sums).tolist()
     parts: list[dict[tuple[str, bool], _Part]] = [{}]
     for node in tree.nodes[1:]:

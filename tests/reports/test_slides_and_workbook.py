@@ -18,7 +18,6 @@ from chaid.presentation.formats import COUNT
 from chaid.reports.blocks import Column, Table
 from chaid.reports.slides.deck import Deck
 from chaid.reports.slides.tables import add_tables
-from chaid.reports.workbook.cells import height_for
 from tests.reports.office import converted
 
 # The warning is openpyxl's, on the data bars.
@@ -201,8 +200,13 @@ def test_long_labels_stay_in_their_boxes_and_the_rules_have_them_whole(tmp_path,
     assert len(set(study.names.values())) == len(study.names) > 3
 
 
-def test_a_heading_in_chinese_gets_room_for_its_wide_characters():
-    assert height_for("满意" * 30, 40) >= height_for("good" * 25, 40) > height_for("go" * 30, 40)
+def test_a_row_of_the_workbook_has_room_for_wide_characters(tmp_path):
+    with_long_labels("您对本银行的服务是否满意", 40).save(tmp_path / "study.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "study.xlsx")["Segments"]
+    for cell in sheet["B"][3:]:
+        # At 11 points such a character takes 11 points, and a column's unit is 5.25.
+        lines = sum(letter > "\u4e00" for letter in cell.value) * 11 / (sheet.column_dimensions["B"].width * 5.25)
+        assert sheet.row_dimensions[cell.row].height >= 15 * np.ceil(lines) > 15
 
 
 def test_threads_write_the_reports_that_one_alone_does(churn, tmp_path):

@@ -14,13 +14,14 @@ from chaid.presentation.diagram.lettering import wrapped
 MAX_ROWS = 1_048_576
 MAX_CHARACTERS = 32_767
 PRINT_SCALE = 75  # percent, at which the type of 11 points prints as 8.25
-LINE_HEIGHT, MAX_HEIGHT, CHARACTER_WIDTH = 15, 409, 5.2  # points
+LINE_HEIGHT, MAX_HEIGHT, CHARACTER_WIDTH = 15, 409, 5.4  # points
 
 TITLE = {"bold": True, "font_size": 16}
 NOTE = {"font_color": palette.MUTED}
 HEADER = {"bold": True, "font_color": palette.PAPER, "bg_color": palette.INK, "text_wrap": True, "valign": "vcenter"}
+HEADER |= {"right": 1, "right_color": palette.MUTED}
 BODY = {"bottom": 1, "bottom_color": palette.TRACK, "valign": "top"}
-LEFT, RIGHT = ({"align": side, "indent": 1} for side in ("left", "right"))
+LEFT, RIGHT = {"align": "left", "indent": 1}, {"align": "right"}
 
 
 class Sheet:
@@ -76,6 +77,6 @@ class Sheet:
 
 
 def height_for(text: str, characters: float, size: float = 11, bold: bool = False) -> float:
-    """The height of wrapped text in a column. Excel does not fit a merged cell's row by itself."""
+    """The height of wrapped text in a column. Excel fits no merged cell's row by itself, and LibreOffice no row."""
     lines = len(wrapped(text[:MAX_CHARACTERS], characters * CHARACTER_WIDTH, size, bold))
     return min(lines * LINE_HEIGHT * size / 11 + 3, MAX_HEIGHT)

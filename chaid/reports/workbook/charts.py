@@ -26,7 +26,7 @@ def write_charts(
     row, firsts = top + ROWS, []
     for table in below:
         sheet.put(row, 0, table.title, bold=True)
-        sheet.put(row + 1, 0, caption(table), **NOTE)
+        sheet.paragraph(row + 1, range(len(widths)), caption(table), sum(widths), **NOTE)
         first, last = write_rows(sheet, table, row + 2, widths)
         row = last + 2
         firsts.append(first)

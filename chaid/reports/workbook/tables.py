@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from chaid.presentation.diagram import palette
 from chaid.presentation.formats import TEXT, Format
 from chaid.reports.blocks import Figure, Group, Table
-from chaid.reports.workbook.cells import BODY, HEADER, LEFT, NOTE, RIGHT, TITLE, Sheet
+from chaid.reports.workbook.cells import BODY, HEADER, LEFT, NOTE, RIGHT, TITLE, Sheet, height_for
 
 PAGE, NARROWEST_SHEET = 132, 110  # what prints across a page, and what a heading needs
 WIDEST, NARROWEST_TEXT = 100, 26
@@ -65,10 +65,7 @@ def write_heading(sheet: Sheet, title: str, lines: Sequence[str], widths: Sequen
 
 
 def write_rows(sheet: Sheet, table: Table, top: int, widths: Sequence[float]) -> tuple[int, int]:
-    """The header at the row `top`, and the rows under it. Gives the first and last of those.
-
-    A row that is given no height takes that of its wrapped text when the workbook is opened.
-    """
+    """The header at the row `top`, and the rows under it. Gives the first and last of those."""
 
     @cache
     def style(form: Format, differs: int = 0, is_name: bool = False) -> Any:
@@ -77,6 +74,8 @@ def write_rows(sheet: Sheet, table: Table, top: int, widths: Sequence[float]) ->
 
     for at, column in enumerate(table.columns):
         sheet.put(top, at, column.heading, **HEADER, **(LEFT if column.format == TEXT else RIGHT))
+    headings = zip(table.columns, widths, strict=False)
+    sheet.raw.set_row(top, max(height_for(column.heading, width - 1, bold=True) for column, width in headings) + 6)
     styles = [style(column.format, 0, column.key == "name") for column in table.columns]
     row = top
     for cells in table.rows:
@@ -92,6 +91,9 @@ def write_rows(sheet: Sheet, table: Table, top: int, widths: Sequence[float]) ->
                 sheet.write(row, at, cell.value, style(cell.format, cell.differs))
             else:
                 sheet.write(row, at, None if cell == "" else cell, styles[at])
+        texts = ((at, cell) for at, cell in enumerate(cells) if isinstance(cell, str))
+        needs = (height_for(text, widths[at] - 1, bold=table.columns[at].key == "name") for at, text in texts)
+        sheet.raw.set_row(row, max(needs, default=height_for("", 1)))
     return top + 1, row
 
 
