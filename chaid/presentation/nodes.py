@@ -15,7 +15,7 @@ from chaid.presentation.outcome import Outcome
 from chaid.tree.names import Segment, segments_of
 from chaid.tree.nodes import Node, Stop
 from chaid.tree.tree import BaseTree
-from chaid.tree.wording import p_text, plain_branch, plain_phrase, plain_title, statistic_text, stem_notes
+from chaid.tree.wording import p_text, plain_branch, plain_phrase, plain_title, quoted, statistic_text, stem_notes
 
 LOW, NOT_SIGNIFICANT, BY_HAND, PRUNED, LOCKED = (
     "Low base",
@@ -191,11 +191,11 @@ class NodeDescription:
     @property
     def statistic(self) -> str | None:
         split = self.node.split
-        return split and statistic_text(split, self.whole.family.symbol_for(split.residual_df))
+        return None if split is None else statistic_text(split, self.whole.family.symbol_for(split.residual_df))
 
     @property
     def test(self) -> str | None:
-        return self.node.split and f"{self.statistic}, adjusted {p_text(self.node.split.log_p)}"
+        return None if self.node.split is None else f"{self.statistic}, adjusted {p_text(self.node.split.log_p)}"
 
     @property
     def is_significant(self) -> bool:
@@ -234,7 +234,7 @@ def stop_reason(tree: BaseTree, node: Node) -> str | None:
     settings, family = tree.settings, tree.family
     least_parent, least_leaf = settings.least_sizes(tree.nodes[0].n)
     if node.stop == Stop.NOT_SIGNIFICANT and node.candidates and (best := node.candidates.best(settings.select_by)):
-        closest = f"{best.variable.title}, with adjusted {p_text(best.log_p, above=settings.alpha_split)}"
+        closest = f"{quoted(best.variable.title)}, with adjusted {p_text(best.log_p, above=settings.alpha_split)}"
         if settings.select_by == "statistic":
             return f"the predictor with the largest statistic is not significant at {settings.alpha_split:g}: {closest}"
         return f"no predictor is significant at {settings.alpha_split:g}; the closest is {closest}"

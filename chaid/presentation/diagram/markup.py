@@ -98,6 +98,7 @@ def _figure(name: str, figure: str, room: float) -> str:
 
 
 def _text(lines: Iterable[str], size: int, colour: str = palette.INK, bold: bool = False) -> str:
+    lines = map(isolated, lines)  # each line is drawn by itself, in the direction of its first letter
     # Graphviz would read \N as the node's name, and fails on an empty line or a lone ].
     text = "<BR/>".join(escape(line).replace("\\", "\\\\").replace("]", "&#93;") or " " for line in lines)
     return f'<FONT POINT-SIZE="{size}" COLOR="{colour}">{f"<B>{text}</B>" if bold else text}</FONT>'

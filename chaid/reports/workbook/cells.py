@@ -14,7 +14,7 @@ from chaid.presentation.diagram.lettering import wrapped
 MAX_ROWS = 1_048_576
 MAX_CHARACTERS = 32_767
 PRINT_SCALE = 75  # percent, at which the type of 11 points prints as 8.25
-LINE_HEIGHT, MAX_HEIGHT, CHARACTER_WIDTH = 15, 409, 5.4  # points
+LINE_HEIGHT, MAX_HEIGHT, CHARACTER_WIDTH = 15, 409, 5.6  # points; widths are Arial's, and Calibri is narrower
 
 TITLE = {"bold": True, "font_size": 16}
 NOTE = {"font_color": palette.MUTED}
@@ -73,10 +73,10 @@ class Sheet:
         if len(columns) > 1:
             self.raw.merge_range(row, columns[0], row, columns[-1], "", self.format(**look))
         self.put(row, columns[0], text, **look)
-        self.raw.set_row(row, height_for(text, characters, look.get("font_size", 11), look.get("bold", False)))
+        self.raw.set_row(row, height_for(text, characters, look.get("font_size", 11)))
 
 
-def height_for(text: str, characters: float, size: float = 11, bold: bool = False) -> float:
+def height_for(text: str, characters: float, size: float = 11) -> float:
     """The height of wrapped text in a column. Excel fits no merged cell's row by itself, and LibreOffice no row."""
-    lines = len(wrapped(text[:MAX_CHARACTERS], characters * CHARACTER_WIDTH, size, bold))
+    lines = len(wrapped(text[:MAX_CHARACTERS], characters * CHARACTER_WIDTH, size))
     return min(lines * LINE_HEIGHT * size / 11 + 3, MAX_HEIGHT)

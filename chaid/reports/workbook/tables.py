@@ -75,7 +75,7 @@ def write_rows(sheet: Sheet, table: Table, top: int, widths: Sequence[float]) ->
     for at, column in enumerate(table.columns):
         sheet.put(top, at, column.heading, **HEADER, **(LEFT if column.format == TEXT else RIGHT))
     headings = zip(table.columns, widths, strict=False)
-    sheet.raw.set_row(top, max(height_for(column.heading, width - 1, bold=True) for column, width in headings) + 6)
+    sheet.raw.set_row(top, max(height_for(column.heading, width - 1) for column, width in headings) + 6)
     styles = [style(column.format, 0, column.key == "name") for column in table.columns]
     row = top
     for cells in table.rows:
@@ -91,8 +91,7 @@ def write_rows(sheet: Sheet, table: Table, top: int, widths: Sequence[float]) ->
                 sheet.write(row, at, cell.value, style(cell.format, cell.differs))
             else:
                 sheet.write(row, at, None if cell == "" else cell, styles[at])
-        texts = ((at, cell) for at, cell in enumerate(cells) if isinstance(cell, str))
-        needs = (height_for(text, widths[at] - 1, bold=table.columns[at].key == "name") for at, text in texts)
+        needs = (height_for(cell, widths[at] - 2) for at, cell in enumerate(cells) if isinstance(cell, str))
         sheet.raw.set_row(row, max(needs, default=height_for("", 1)))
     return top + 1, row
 

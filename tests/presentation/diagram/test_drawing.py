@@ -279,3 +279,10 @@ def test_a_leaf_has_its_segment_s_number_and_given_name(churn):
     picture = Picture(chaid.Study(churn, "churn", max_depth=1, folds=0).combine([2, 3], "On contract"))
     assert picture.text(1).endswith("Segment 1")
     assert picture.text(2).endswith("Segment 2: On contract") and picture.text(3).endswith("Segment 2: On contract")
+
+
+def test_every_line_of_a_wrapped_arabic_label_runs_left_to_right():
+    answers = [f"ما مدى رضاك عن الخدمة التي يقدمها البنك {end}" for end in ("الأول", "الثاني")]
+    tree = chaid.grow(pd.DataFrame({"x": answers * 100, "y": [True, False] * 100}), "y")
+    lines = re.findall(r"<(?:B|BR/)>([^<]*[\u0600-\u06ff][^<]*)", chaid.export_graphviz(tree).source)
+    assert len(lines) > 2 and all(line.startswith("\u200e") for line in lines)
