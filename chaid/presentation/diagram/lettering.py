@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import cache, lru_cache
 
 _EMS = {"ijl'|": 0.23, " .,:;!/\\()[]-ftrI·": 0.3, "ckszvxyJ": 0.5, "mwMW%@…—→": 0.88}
@@ -26,17 +25,18 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 
 def wrapped(text: str, width: float, size: float, bold: bool = False, most: int | None = None) -> list[str]:
     """Break text into lines: at spaces where there are any. Past `most` lines it ends in an ellipsis."""
-    if text.isprintable() and text_width(text, size, bold) <= width:
+    room = width / size / (_BOLD if bold else 1)  # in ems
+    if text.isprintable() and _total_ems(text) <= room:
         return [text.rstrip()]
     lines = []
     for paragraph in printable(text).split("\n"):
         line, used = "", 0.0
-        for piece in _pieces(paragraph, width / size / (_BOLD if bold else 1)):
-            if line and used + text_width(piece.rstrip(), size, bold) > width and _ems(piece[0]):
+        for piece in _pieces(paragraph, room):
+            used += (ems := _total_ems(piece))
+            if used > room and line and used - ems + _total_ems(piece.rstrip()) > room and _ems(piece[0]):
                 lines.append(line.rstrip())
-                line, used = "", 0.0
+                line, used = "", ems
             line += piece
-            used += text_width(piece, size, bold)
         lines.append(line.rstrip())
     if most is None or len(lines) <= most:
         return lines
@@ -56,12 +56,13 @@ def foreseen_lines(text: str, width: float, size: float, bold: bool = False, mos
     return wrapped(text, width / allowance(bold), size, bold, most)
 
 
-def _pieces(text: str, ems: float, level: int = 0) -> Iterator[str]:
-    for piece in filter(None, _BREAKS[level].findall(text)):
-        if level + 1 < len(_BREAKS) and text_width(piece.rstrip(), 1) > ems:
-            yield from _pieces(piece, ems, level + 1)
-        else:
-            yield piece
+def _pieces(text: str, ems: float, level: int = 0) -> list[str]:
+    """The text at its best breaks, and at worse ones where a piece would be wider than a line."""
+    pieces = list(filter(None, _BREAKS[level].findall(text)))
+    if level + 1 == len(_BREAKS) or max(map(_total_ems, pieces), default=0) <= ems:
+        return pieces
+    finer = (_pieces(own, ems, level + 1) if _total_ems(own.rstrip()) > ems else [own] for own in pieces)
+    return [piece for own in finer for piece in own]
 
 
 @lru_cache(maxsize=8192)

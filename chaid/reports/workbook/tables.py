@@ -87,8 +87,8 @@ def write_rows(sheet: Sheet, table: Table, top: int, widths: Sequence[float]) ->
                 sheet.paragraph(row := row + 1, columns, cells.wording, room, **GROUP, **NOTE)
             continue
         for at, cell in enumerate(cells):
-            if isinstance(cell, Figure):
-                sheet.write(row, at, cell.value, style(cell.format, cell.differs))
+            if isinstance(cell, Figure):  # a crosstab can have a million of these
+                sheet.raw.write_number(row, at, cell.value, style(cell.format, cell.differs))
             else:
                 sheet.write(row, at, None if cell == "" else cell, styles[at])
         needs = (height_for(cell, widths[at] - 2) for at, cell in enumerate(cells) if isinstance(cell, str))
