@@ -7,9 +7,11 @@ of threads.
 
 import math
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -55,46 +57,53 @@ def count(rows: Rows, routes: Routes, nodes: Sequence[int], variables: Sequence[
 
 def count_places(rows: Rows, places: np.ndarray, nodes: int, variables: Sequence[Variable]) -> np.ndarray:
     """The same, given each row's place among that many `nodes`. Rows in the place after the last do not count."""
-    family, size = rows.family, len(rows.target)
-    starts = table_starts(variables)
-    columns = [_Column(rows.codes[v], v.slots, start) for v, start in zip(variables, starts, strict=False)]
-    columns = columns or [_Column(read_only(np.zeros(size, np.uint8)), 1, 0)]
-    tables = np.zeros((nodes, max(starts[-1], 1), family.width))
+    family, weights, size = rows.family, rows.weights, len(rows.target)
+    codes = [rows.codes[variable] for variable in variables] or [read_only(np.zeros(size, np.uint8))]
+    slots = tuple(variable.slots for variable in variables) or (1,)
+    tables = np.zeros((nodes, sum(slots), family.width))
     add_up, unit = (_count_classes, family.width) if family.classes else (_sum_values, 1)
 
-    def count_bundle(bundle: list[_Column]) -> None:
-        codes, slots, first_rows = zip(*bundle, strict=True)
-        padded = (*codes, *codes[:1] * (BUNDLE - len(codes)))  # Numba compiles anew for each length of tuple
-        shape = np.array([slots, first_rows])
-        joint = np.zeros((math.prod(slots) * (nodes + 1), family.width))
+    def count_bundle(bundle: _Bundle) -> None:
+        pick, shape, strides, joint_cells = bundle
+        joint = np.zeros((joint_cells * (nodes + 1), family.width))
         cells = np.empty(BLOCK, np.uint16 if joint.size <= 1 << 16 else np.uint32)
-        strides = np.zeros(BUNDLE + 1, cells.dtype)  # of the place, and then of each code
-        strides[: len(slots) + 1] = [unit * math.prod(slots[at:]) for at in range(len(slots) + 1)]
-        weights = rows.weights
-        add_up(padded, shape, strides, places, rows.target, weights.frequency, weights.sampling, cells, joint, tables)
+        add_up(
+            pick(codes), shape, strides, places, rows.target, weights.frequency, weights.sampling, cells, joint, tables
+        )
 
     room = min(JOINT_NUMBERS, size // ROWS_A_NUMBER) // (family.width * (nodes + 1))
-    in_threads(count_bundle, _bundles(columns, room), size * len(columns))
+    bundles = _bundles(slots, tuple(column.dtype for column in codes), room, unit)
+    in_threads(count_bundle, bundles, size * len(codes))
     return tables
 
 
-class _Column(NamedTuple):
-    codes: np.ndarray
-    slots: int
-    start: int
+class _Bundle(NamedTuple):
+    pick: Callable[[Sequence[np.ndarray]], tuple[np.ndarray, ...]]  # its columns, out of all
+    shape: np.ndarray  # their slots, and their first rows in a node's table
+    strides: np.ndarray  # in the joint table: of the place, and then of each column's code
+    cells: int  # of the joint table, for each place
 
 
-def _bundles(columns: list[_Column], room: int) -> list[list[_Column]]:
+@lru_cache(16)  # on a short, wide table, planning a pass takes as long as making it
+def _bundles(slots: tuple[int, ...], types: tuple[np.dtype, ...], room: int, unit: int) -> list[_Bundle]:
     """Give the widest column that is left the narrowest ones, while their joint table has at most `room` cells."""
-    waiting = deque(sorted(columns, key=lambda column: column.slots))
+    waiting, starts = deque(sorted(range(len(slots)), key=slots.__getitem__)), [0, *accumulate(slots)]
     bundles = []
     while waiting:
-        bundle = [waiting.pop()]
-        cells, dtype = bundle[0].slots, bundle[0].codes.dtype
-        while waiting and len(bundle) < BUNDLE and cells * waiting[0].slots <= room and waiting[0].codes.dtype == dtype:
-            cells *= waiting[0].slots
-            bundle.append(waiting.popleft())
-        bundles.append(bundle)
+        columns = [widest := waiting.pop()]
+        cells = slots[widest]
+        while (
+            waiting
+            and len(columns) < BUNDLE
+            and cells * slots[waiting[0]] <= room
+            and types[waiting[0]] == types[widest]
+        ):
+            cells *= slots[waiting[0]]
+            columns.append(waiting.popleft())
+        own, padding = [slots[at] for at in columns], BUNDLE - len(columns)  # Numba compiles for each length of tuple
+        strides = [unit * math.prod(own[at:]) for at in range(len(own) + 1)] + [0] * padding
+        shape = np.array([own, [starts[at] for at in columns]])
+        bundles.append(_Bundle(itemgetter(*columns, *[widest] * padding), shape, np.array(strides, np.uint32), cells))
     return bundles
 
 
