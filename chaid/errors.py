@@ -6,6 +6,8 @@ Each error names the column, setting or value at fault and says what to do.
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+LONGEST_QUOTE = 200  # characters
+
 
 class ChaidError(ValueError):
     """Input that chaid cannot work with."""
@@ -19,9 +21,15 @@ class DataError(ChaidError):
     """The data or a file is at fault."""
 
 
+def quoted(value: object) -> str:
+    """A value as Python writes it, cut short where it is long."""
+    text = repr(value)
+    return text if len(text) <= LONGEST_QUOTE else f"{text[: LONGEST_QUOTE - 2]}…{text[-1]}"
+
+
 def listed(values: Iterable[object], most: int = 20) -> str:
     """Quote values for a message, cut short where there are many."""
-    return cut_short([repr(value) for value in values], most)
+    return cut_short([quoted(value) for value in values], most)
 
 
 def cut_short(texts: Sequence[str], most: int, separator: str = ", ") -> str:
@@ -38,5 +46,5 @@ def unknown(what: str, name: object, choices: Iterable[object]) -> str:
     choices = list(choices)
     folded = {str(choice).casefold(): choice for choice in choices}
     nearest = get_close_matches(str(name).casefold(), folded, n=1)
-    hint = f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
-    return f"There is no {what} {name!r}.{hint} The choices are {listed(choices)}."
+    hint = f" Did you mean {quoted(folded[nearest[0]])}?" if nearest else ""
+    return f"There is no {what} {quoted(name)}.{hint} The choices are {listed(choices)}."

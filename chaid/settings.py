@@ -11,7 +11,7 @@ import pandas as pd
 
 from chaid.dictionary.bins import BinRule
 from chaid.dictionary.values import Value, as_text, plain
-from chaid.errors import SettingError, listed, unknown
+from chaid.errors import SettingError, listed, quoted, unknown
 from chaid.limits import MAX_CATEGORIES
 
 CHOICES = {"preset": ("spss",), "test": ("pearson", "likelihood-ratio"), "select_by": ("p-value", "statistic")}
@@ -126,7 +126,7 @@ def _cases(size: int | float | str, cases: int, auto: int) -> int:
 
 
 def _refuse(name: str, wanted: str, value: object) -> NoReturn:
-    raise SettingError(f"{name} must be {wanted}, not {value!r}.")
+    raise SettingError(f"{name} must be {wanted}, not {quoted(value)}.")
 
 
 def _is_number(value: object) -> bool:
@@ -205,7 +205,7 @@ def _column(name: str, value: Any) -> str | int:
 
 def _values(name: str, given: Iterable[Any]) -> list[Value]:
     given = list(given)
-    if not 0 < len(given) < MAX_CATEGORIES or any(np.ndim(value) or pd.isna(value) for value in given):
+    if not 0 < len(given) <= MAX_CATEGORIES or any(np.ndim(value) or pd.isna(value) for value in given):
         _refuse(name, f"a list of 1 to {MAX_CATEGORIES:,} values, none of them missing", given[:20])
     values = [
         as_text(value) if kind in ("date", "duration") or form in (math.inf, -math.inf) else form

@@ -89,5 +89,6 @@ def test_columns_are_matched_by_name_and_only_those_in_use_are_needed():
     assert np.array_equal(tree.apply(frame[used[::-1]]), tree.apply(frame))
     assert tree.apply(frame.iloc[5].to_dict()) == tree.apply(frame)[5]
     assert tree.predict_proba(frame.head(0)).shape == (0, 2)
-    with pytest.raises(chaid.DataError, match="no column 'contract'. Did you mean 'Contract'"):
-        tree.apply(frame.rename(columns={"contract": "Contract"}))
+    with pytest.raises(chaid.DataError, match="no column 'contract'. Did you mean 'contracts'"):
+        tree.apply(frame.rename(columns={"contract": "contracts"}))
+    assert np.array_equal(tree.apply(frame.rename(columns={"contract": "Contract"})), tree.apply(frame))
