@@ -1,5 +1,6 @@
 """`chaid open`."""
 
+import gc
 import threading
 import webbrowser
 from pathlib import Path
@@ -12,6 +13,9 @@ from chaid.gui.server import Server
 
 
 def run(data: str | None, source: str | None, port: int, browser: bool, reading: Values) -> None:
+    # Unlike the other commands this one runs for hours, so it collects garbage as usual, though not among the imports.
+    gc.freeze()
+    gc.set_threshold(2_000)
     given = None if data is None else source_of(data, may_be_study=True)
     moved = None if source is None else source_of(source)
     with console.progress(f"Reading {data}", wanted=data is not None):

@@ -55,7 +55,7 @@ def _study(work: Work) -> dict[str, Any]:
 
 def _segment(row: Any, about: TreeDescription) -> dict[str, Any]:
     value = getattr(row, about.outcome.response.name)
-    low, high = (about.figure(end, True) for end in (row.low, row.high))
+    low, high = (about.figure(end, row.low_base) for end in (row.low, row.high))
     return {
         "node": row.Index,
         "number": row.rank,
