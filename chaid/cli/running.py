@@ -55,10 +55,11 @@ def run(arguments: Sequence[str]) -> int:
 def _with_flags(message: str) -> str:
     """The library's messages name its keywords, which are options here."""
     flags = {option.name: option.flag for option in options.EVERY_OPTION}
-    message = re.sub(r"^\w+(?= must | names |\[)", lambda word: flags.get(word[0], word[0]), message)
+    keyword = r"^\w+(?= must | names |\[)|(?<=\(in )\w+(?=\))|(?<=Lower |raise )\w+"
+    message = re.sub(keyword, lambda word: flags.get(word[0], word[0]), message)
     message = re.sub(r"^(--[\w-]+)\[(.+?)\] ", r"\1 for \2 ", message)
-    message = re.sub(r"(?<=\(in )\w+(?=\))", lambda word: flags.get(word[0], word[0]), message)
     message = re.sub(r"holdout=\{'?(.+?)'?: '?(.+?)'?\}", r"--holdout '\1=\2'", message)
+    message = message.replace("with max_depth or root", "with --diagram-depth or --root")
     return message.replace("Pass max_depth=", "Pass --diagram-depth ")
 
 

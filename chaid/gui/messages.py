@@ -36,6 +36,9 @@ PHRASES = {
     "give it as cluster to use the design": "choose it under “Sample design”",
     "give it as weight to use it": "choose it under “Weight”",
     "load_study(path, source=...), or --source on the command line": "chaid open STUDY --source DATA",
+    ", or draw a part of it with max_depth or root": "",
+    " or less, or a node as root": " or less under Settings",
+    "sample_weight (weight= in grow and Study, --weight in the command)": "“Weight”",
     ", or None for": ", or empty for",
 }
 OPTION = re.compile(r" \(--[^()]*\)|, --[a-z-]+(?=\))")

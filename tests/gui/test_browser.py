@@ -397,6 +397,9 @@ def test_answers_are_renamed_and_found_among_many(start, visit, folder):
     choose(page, "scale of sex", "Categories")
     press(page, "Answers of sex")
     enter(page, "Label of 2", "Female")
+    choose(page, "scale of sex", "Number or date")  # which has no labels
+    expect(page.get_by_role("alert")).to_have_count(0)
+    press(page, "Undo")
     choose(page, "Question", "y")
     choose(page, "Base", "sex")
     page.get_by_role("checkbox", name="Female").check()

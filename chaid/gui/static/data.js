@@ -40,8 +40,9 @@ export function dataScreen(app) {
     column = { ...column, role: form.roleOf(column.name) ?? column.role };
     const choose = (key, options) =>
       options.some(([value]) => value === column[key])
-        ? select(`${key} of ${column.name}`, options, column[key], (value) => correct([column], { [key]: value }))
+        ? select(`${key} of ${column.name}`, options, column[key], (value) => correct([column], { [key]: value, ...unlabelled(value) }))
         : column[key] && mark(column[key]);
+    const unlabelled = (scale) => scale === "continuous" && column.value_labels.length > 0 && { value_labels: {} };
     const relabel = (text) => correct([column], { label: text });
     return h(
       "tr",
