@@ -91,7 +91,7 @@ def crosstab(about: TreeDescription, shown: Sequence[Question], has_names: bool 
                 rows.append(("Yes" if ticked else isolated(answer), float(overall), *cells))
         counts = [Figure(n, COUNT.marked(LOW_MARK * (n < LOW_BASE))) for n in question.bases.tolist()]
         rows.append(("Base (n)", Figure(int(question.bases.sum()), COUNT), *counts))
-    names = [f"{s.number}. {isolated(s.name)}" if has_names else f"Seg. {s.number}" for s in about.segments]
+    names = [f"{s.number}. {isolated(s.name)}" if has_names else f"Seg.\n{s.number}" for s in about.segments]
     columns = [Column("answer", "Answer"), Column("overall", "All", WHOLE_PERCENT)]
     columns += [Column(str(at), name, WHOLE_PERCENT) for at, name in enumerate(names, 1)]
     bases = np.array([question.bases for question in shown]).ravel()

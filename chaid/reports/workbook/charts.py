@@ -31,6 +31,7 @@ def write_charts(
         row = last + 2
         firsts.append(first)
     sheet.raw.print_area(0, 0, firsts[len(tables)] - 4, len(widths) - 1)
+    sheet.raw.fit_to_pages(1, 1)
     for number, (chart, first) in enumerate(zip(charts, firsts[len(tables) :], strict=True)):
         options = {"description": f"{chart.title}: {chart.y_title}", "x_offset": number * (WIDTH + 10)}
         sheet.raw.insert_chart(top, 0, _drawn(sheet, chart, first), options)
