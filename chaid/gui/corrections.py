@@ -60,8 +60,8 @@ class Corrections:
 
     def save(self, path: Path) -> None:
         """Data in the same folder goes by its name, so that the folder can be moved."""
-        data = self.source.absolute()
-        name = data.relative_to(path.parent) if data.is_relative_to(path.parent) else data
+        data, folder = self.source.resolve(), path.parent.resolve()
+        name = data.relative_to(folder) if data.is_relative_to(folder) else data
         steps = [step.to_json() for step in self.recipe.steps]
         write_text(path, json.dumps({"data": str(name), "reading": self.recipe.keywords, "steps": steps}))
 

@@ -19,7 +19,7 @@ def start(request: Request, choices: dict[str, Any]) -> bool:
     if not isinstance(corrections, Corrections) or only(choices, CHOICES).get("target") is None:
         raise SettingError("Open a file, and choose the question to explain.")
     request.say("Growing the tree")
-    work = Work.of(corrections.study(choices, request.progress))
+    work = Work.of(corrections.study(choices, request.progress)).checked()
     request.session.commit(request, replace(work, name=request.work.name, opened_at=request.work.opened_at))
     return True
 
@@ -34,9 +34,8 @@ def edit(request: Request, edit: dict[str, Any]) -> bool:
     work = request.work
     request.say("Changing the tree" if work.has_tree else "Looking at the columns again")
     version = work.current.replay([edit], progress=request.progress)
-    _ = work.has_tree or version.dictionary  # which refuses a wrong correction
     if len(version.recipe.steps) > len(work.current.recipe.steps):
-        request.session.commit(request, work.followed_by(version))
+        request.session.commit(request, work.followed_by(version).checked())
     elif edit["edit"] == "grow":
         raise SettingError("No predictor gives a significant split here. To split all the same, choose a predictor.")
     return True

@@ -31,7 +31,7 @@ def session_for(given: Any, folder: Path, reading: dict[str, Any] | None = None,
     """A session on what the user named: a study or its file, data, or nothing. `source` is a study's moved data."""
     session = Session(Folder(folder, map(example_path, EXAMPLES)))
     if isinstance(given, Study):
-        session.begin(Request(session), Work.of(given))
+        session.begin(Request(session), Work.of(given).checked())
     elif given is not None:
         given = Path(given).expanduser() if isinstance(given, str | os.PathLike) else given
         _open(Request(session), given, reading or {}, source)
@@ -96,8 +96,7 @@ def _open(request: Request, given: Any, reading: dict[str, Any], source: Any = N
     else:
         work = Work.of(Corrections.read(given, reading))
         work = replace(work, notes=_earlier_work(folder, work.name))
-    _ = work.has_tree or work.current.dictionary  # a column that cannot be read fails now, with the old work still open
-    request.session.begin(request, work, file)
+    request.session.begin(request, work.checked(), file and file.absolute())
     return True
 
 

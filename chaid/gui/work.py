@@ -26,13 +26,6 @@ class Work:
     revision: int = 0
     opened_at: int = 0  # the revision at which this data was opened
 
-    def __post_init__(self) -> None:
-        if self.has_tree and (nodes := len(self.study.tree.nodes)) > MOST_NODES:
-            raise SettingError(
-                f"That tree has {nodes:,} nodes, and the workbench shows at most {MOST_NODES:,}. "
-                "Ask for fewer levels or larger segments, or use chaid fit and chaid export."
-            )
-
     @classmethod
     def of(cls, version: Version) -> Self:
         steps = len(version.recipe.steps)
@@ -63,6 +56,17 @@ class Work:
     @cached_property
     def description(self) -> TreeDescription:
         return TreeDescription(self.study.tree)
+
+    def checked(self) -> Self:
+        """Refuse work that the page could not show, while the work before it is still open."""
+        if not self.has_tree:
+            len(self.current.dictionary)  # an ambiguous column or a wrong correction fails here
+        elif (nodes := len(self.study.tree.nodes)) > MOST_NODES:
+            raise SettingError(
+                f"That tree has {nodes:,} nodes, and the workbench shows at most {MOST_NODES:,}. "
+                "Ask for fewer levels or larger segments, or use chaid fit and chaid export."
+            )
+        return self
 
     def followed_by(self, version: Version) -> Self:
         earlier = {step: each for step, each in self.versions.items() if step <= self.at}

@@ -106,3 +106,22 @@ def start(folder):
     for process in processes:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens tabs, and afterwards checks that none raised an error or asked anything of another host."""
+    context, errors, requests = browser.new_context(viewport={"width": 1280, "height": 720}), [], []
+    context.set_default_timeout(120_000)
+    context.on("weberror", lambda error: errors.append(error.error))
+    context.on("request", lambda request: requests.append(request.url))
+
+    def visit(address):
+        page = context.new_page()
+        page.goto(address)
+        return page
+
+    yield visit
+    context.close()
+    assert errors == []
+    assert [url for url in requests if not url.removeprefix("blob:").startswith("http://127.0.0.1:")] == []
