@@ -74,16 +74,19 @@ def group_all(
         )
         missing, spare = len(table) - 1, branches[0, node, start:end]
 
+        categories = 0  # each that has cases starts as a group of its own
         for category in range(len(table)):
-            cases = cases_in(table, category, method.classes, method.width)
-            groups.owner[category] = category if cases > 0 else NOBODY
+            own, cases = groups.nearest[category], cases_in(table, category, method.classes, method.width)
             is_special = category == missing or predictors.spikes[start + category]
-            groups.nearest[category].apart = is_special and cases >= rules.least_cases
+            own.cases, own.apart = cases, is_special and cases >= rules.least_cases
+            groups.owner[category], groups.live[categories] = category if cases > 0 else NOBODY, category
+            categories += int(cases > 0)
+            for column in range(table.shape[1]):
+                groups.sums[category, column] = table[category, column]
         floating = ordered and groups.owner[missing] != NOBODY
         if floating:
             groups.owner[missing] = NOBODY
-        count = regroup(groups, table, method)
-        categories = count + int(floating)
+        count = categories - int(floating)
 
         if direction != 0:
             count = _pool_violators(groups, table, count, direction, method)
