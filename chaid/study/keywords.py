@@ -19,7 +19,8 @@ from chaid.study.data import StudyData, snapshot
 OPTIONS = tuple(field.name for field in fields(Options))
 NAMES = ("target", "focus", "weight", "frequency", "predictors", "exclude", *OPTIONS, *SETTING_NAMES, *SOURCE_OPTIONS)
 FOR_FIGURES = {"focus", "revenue", "expense", "profile", "bootstrap"}  # a change of these leaves the tree as it is
-FOR_CODING = {"preset", "scales", "bins", "max_bins", "costs", "scores"}  # the settings that a sample depends on
+# The settings that a sample depends on. The last two bring in a column that would be left out.
+FOR_CODING = {"preset", "scales", "bins", "max_bins", "costs", "scores", "first_split", "monotone"}
 OF_THE_TARGET = ("focus", "net", "costs", "scores", "revenue", "expense")
 
 

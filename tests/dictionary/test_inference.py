@@ -241,16 +241,28 @@ def derived_targets():
 
 
 @pytest.mark.parametrize(("rows", "source", "target"), list(derived_targets()))
-def test_the_column_that_the_target_was_cut_from_is_left_out(rows, source, target):
-    tree = chaid.grow(rows.assign(kind=target), "kind")
-    assert tree.schema.columns_left_out == {source: "the target is this column recoded"}
-    named = chaid.grow(rows.assign(kind=target), "kind", predictors=list(rows))
-    assert named.nodes[0].split.variable.name == source
+def test_the_column_that_the_target_was_cut_from_is_left_out_if_it_is_a_question_or_named_alike(rows, source, target):
+    asked = rows.rename(columns={source: "Q7"}).assign(kind=target)
+    assert chaid.grow(asked, "kind").schema.columns_left_out == {"Q7": "the target is this column recoded"}
+    alike = chaid.grow(rows.assign(**{f"{source}_band": target}), f"{source}_band")
+    assert alike.schema.columns_left_out == {source: "the target is this column recoded"}
+    assert chaid.grow(rows.assign(kind=target), "kind").nodes[0].split.variable.name == source
+
+
+@pytest.mark.parametrize(
+    "naming", [{"predictors": ["k", "Q7"]}, {"first_split": "q7"}, {"first_split": 1}, {"monotone": {"Q7": "auto"}}]
+)
+def test_a_column_that_the_user_names_is_not_left_out(naming):
+    rows = pd.DataFrame({"k": np.arange(330) % 2, "Q7": np.arange(330) % 11, "kind": np.arange(330) % 11 > 8})
+    study = chaid.Study(rows, "kind", folds=0)
+    assert "Q7" in study.tree.schema.columns_left_out
+    for tree in (chaid.grow(rows, "kind", **naming), study.change(**naming).tree):
+        assert tree.nodes[0].split.variable.name == "Q7"
 
 
 def test_groups_that_lie_apart_or_nearly_follow_a_cut_are_a_finding():
     random = np.random.default_rng(0)
     kind, size = random.integers(2, size=300), random.normal(size=300)
-    rows = pd.DataFrame({"petal": (size / 12 + kind).round(1), "leaf": size + 12 * kind, "species": kind})
+    rows = pd.DataFrame({"Q1": (size / 12 + kind).round(1), "Q2": size + 12 * kind, "species": kind})
     assert not chaid.grow(rows, "species").schema.columns_left_out
-    assert not chaid.grow(rows.assign(species=size + kind / 4 > 0, leaf=size), "species").schema.columns_left_out
+    assert not chaid.grow(rows.assign(species=size + kind / 4 > 0, Q2=size), "species").schema.columns_left_out

@@ -1,6 +1,5 @@
 """Columns that only restate the target, and would be the whole tree. They are judged on a sample of the rows."""
 
-import re
 from collections.abc import Mapping
 from itertools import compress
 
@@ -28,7 +27,6 @@ NEIGHBOURS = 10  # rows on either side of a cut
 WIDEST_GAP = 0.35  # at a cut, as a share of the range of those rows
 STRAY_SHARE = 0.01  # who went back and changed their answer
 ANSWERED_SHARE = 0.7
-SYMBOL = re.compile(r"[a-z]_?\d*|target|label", re.IGNORECASE)
 
 
 class Recodes:
@@ -107,10 +105,11 @@ class Recodes:
             reason = recodes_target(table, self.is_ordered, name, self.name)
         if reason or not _is_ordered(column, notes):
             return reason
-        # Columns that are only called x and y are an exercise, whose rule is there to be found.
-        is_exercise = SYMBOL.fullmatch(self.name) and not is_question(name, notes.get("label"))
-        least = LEAST_ROWS if _are_related(name, self.name) else LEAST_CUT_ROWS
-        return SOURCE if not is_exercise and is_recode_of(self.codes, values, least) else None
+        # An exact cut may be a real rule, such as approval above a credit score. No survey answer is that exact.
+        is_related = _are_related(name, self.name)
+        if not (is_related or is_question(name, notes.get("label"))):
+            return None
+        return SOURCE if is_recode_of(self.codes, values, LEAST_ROWS if is_related else LEAST_CUT_ROWS) else None
 
 
 def _is_ordered(column: Column, notes: ColumnNotes) -> bool:

@@ -11,7 +11,7 @@ from chaid.dictionary.dictionary import given_entries
 from chaid.dictionary.entry import FROM_SCALES, FROM_TEXT, Entry, Role
 from chaid.dictionary.frames import Frame
 from chaid.dictionary.inference.exclusions import LeftOut, platform_columns
-from chaid.dictionary.inference.request import ColumnRequest
+from chaid.dictionary.inference.request import ColumnRequest, ColumnSettings
 from chaid.dictionary.notes import FILE
 from chaid.errors import SettingError, listed, unknown
 from chaid.io.names import Names
@@ -26,6 +26,7 @@ class Roles:
     columns: list[str]  # all that could be predictors
     left_out: dict[str, LeftOut]  # those of them that need not be read
     named: set[str]  # those that the user wants as predictors, whatever they look like
+    named_in_call: set[str]  # those of them that an argument names, and not only the dictionary
     is_for_other_target: bool  # the dictionary is a whole one that does not have this target as its own
     is_files_weight: bool
 
@@ -49,7 +50,8 @@ class Roles:
         excluded = set(names_of(frame, request.exclude))
         taken = excluded if asked is not None else excluded | set(jobs.values())
         columns = [name for name in (frame.names if asked is None else asked) if name not in taken]
-        named = set(asked or (name for name, entry in entries.items() if entry.role == "predictor"))
+        in_call = {*(asked or ()), *_constrained(frame, columns, request.settings)}
+        named = in_call if asked else in_call | {name for name, entry in entries.items() if entry.role == "predictor"}
         unwanted = _platform_columns(frame) if request.infer and asked is None else {}
         if is_free and on_file:
             unwanted[on_file] = LeftOut("it is the file's weight")
@@ -60,11 +62,18 @@ class Roles:
                 unwanted[name] = LeftOut(reason or f"the dictionary gives it the role {entry.role!r}", role)
         left_out = {name: unwanted[name] for name in columns if name in unwanted and name not in named}
         _add_settings(entries, frame, request)
-        return cls(entries, jobs, columns, left_out, named, is_for_other_target, is_files_weight)
+        return cls(entries, jobs, columns, left_out, named, in_call, is_for_other_target, is_files_weight)
 
 
 def names_of(frame: Frame, given: Iterable[Any]) -> list[str]:
     return list(dict.fromkeys(map(frame.name_of, [given] if isinstance(given, str) else given)))
+
+
+def _constrained(frame: Frame, columns: list[str], settings: ColumnSettings) -> list[str]:
+    """The columns that `first_split` and `monotone` give by name or position. Growing refuses any that is unknown."""
+    given = [each for each in (settings.first_split, *(settings.monotone or ())) if each is not None]
+    by_position = dict(enumerate(columns if given else ()))
+    return list(filter(None, (frame.find(str(each)) or by_position.get(each) for each in given)))  # type: ignore[arg-type]
 
 
 def _role(entries: Mapping[str, Entry], name: str | None) -> Role | None:

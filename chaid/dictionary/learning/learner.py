@@ -184,7 +184,7 @@ class Learner:
         if (target := roles.jobs.get("target")) is None or len(usable) < 2:  # a lone predictor is the one meant
             return learned
         # A dictionary that was made for another target cannot have known.
-        named = () if roles.is_for_other_target and self.request.predictors is None else roles.named
+        named = roles.named_in_call if roles.is_for_other_target else roles.named
         recodes = Recodes(target, sampled[target], notes[target])
         return learned | recodes.among({name: sampled[name] for name in usable if name not in named}, notes)
 
