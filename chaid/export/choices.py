@@ -13,13 +13,15 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
+from chaid.dictionary.parsing import NO_VALUE
 from chaid.dictionary.value_map import ValueMap, match_key
 from chaid.dictionary.values import Value, parsed
 from chaid.dictionary.variable import Variable
 from chaid.tree.tree import BaseTree
 
 NUMERAL = re.compile(r" *[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)? *", re.IGNORECASE)  # what every engine reads
-ANY_VALUE = re.compile(r"(?i)[-+:., etz$£€(]*[0-9][-+:., etz$£€%)0-9]*|[-+]?inf(inity)?|true|false")  # what some may
+# What some engine may read as a number, a time or a truth value
+ANY_VALUE = re.compile(r"(?i)[-+:.,\setz$£€(]*[0-9][-+:.,\setz$£€%)0-9]*|[-+]?inf(inity)?|true|false")
 
 
 class Test(NamedTuple):
@@ -155,8 +157,9 @@ def capitals(map: ValueMap) -> dict[str, str]:
 
 
 def labels_with_digits(map: ValueMap) -> list[str]:
-    """Keys such as "85+". Among numbers, any other text with a digit is an error, as "12 kg" is."""
-    return [key for key in map.keys if re.search("[0-9]", key) and not NUMERAL.fullmatch(key)]
+    """Keys such as "85+" and "#div/0!". Among numbers, any other text with a digit is an error, as "12 kg" is."""
+    keys = dict.fromkeys([*map.keys, *NO_VALUE])
+    return [key for key in keys if re.search("[0-9]", key) and not NUMERAL.fullmatch(key)]
 
 
 def is_long(value: Any) -> bool:

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from chaid.dictionary.values import Kind, Value, native
 from chaid.dictionary.variable import Variable
+from chaid.export.choices import labels_with_digits
 from chaid.export.outputs import added_columns, comment_lines
 from chaid.tree.tree import as_tree
 
@@ -69,7 +70,7 @@ def _column(variable: Variable, answers: Mapping[str, str]) -> str:
     fields = {
         "blank": map.blank,
         "texts": dict(map.exact),
-        "keys": dict(map.keys),
+        "keys": dict.fromkeys(labels_with_digits(map) if map.edges is not None else (), map.word) | dict(map.keys),
         "values": _dictionary(map.values),
         "missing_ranges": "[" + ", ".join(_numbers(ends) for ends in map.missing_ranges) + "]",
         "missing": map.missing,

@@ -60,3 +60,15 @@ def test_a_number_with_a_unit_fails_also_among_decimal_commas(run):
     assert [row[1] for row in run(tree, pa.table({"x": ["3,5", "90,25"]}))] == [0, 1]
     with pytest.raises(Exception, match="5 kg|Not a number"):
         run(tree, pa.table({"x": ["12,5 kg"]}))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("decimal", ".,")
+@systems(*SQL, "python", "spark")
+def test_blanks_in_a_number_and_a_spreadsheets_error_are_no_fault(run, decimal):
+    rows = "".join(f"{at}{decimal}5;{int(at >= 50)}\n" for at in range(100)) * 3 + ";2\n" * 100
+    tree = chaid.grow(io.StringIO("x;y\n" + rows), "y")
+    cells = pa.table({"x": ["12\r", "\xa012 ", "1\xa0200", f"1\u202f200{decimal}5", "#DIV/0!"]})
+    scored = run(tree, cells)
+    assert [row[1] for row in scored] == [0, 0, 1, 1, 2]
+    assert_scores(tree, cells, scored)

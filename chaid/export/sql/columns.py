@@ -9,8 +9,9 @@ from chaid.export.choices import Clause, Test, capitals, comparison, is_long, la
 from chaid.export.sql.dialect import Dialect
 
 MOST_IN_LIST = 1000  # Oracle's limit
-# Turns "$12", "5%" and "(300)" into what every engine reads.
-BARE_NUMBER = {"$": "", "£": "", "€": "", " ": "", "(": "-", ")": "", "%": "e-2"}
+# Turns "$12", "5%", "1 200" and "(300)" into what every engine reads.
+# Each sign nests a call, and SQLite's parser has room for few more.
+BARE_NUMBER = dict.fromkeys("$£€) \r\xa0\u202f", "") | {"(": "-", "%": "e-2"}
 
 
 class ColumnTests:
@@ -88,11 +89,10 @@ class ColumnTests:
     @property
     def _refusal(self) -> str:
         """Text such as "12 kg" must fail, as it does in the model, and not pass for missing. A label is no fault."""
-        tests = [self._read(self.sql.has_digit)]
-        if labels := labels_with_digits(self.map):
-            tests.append(self.sql.untrue.format(ColumnTests(self.name, self.map, self.sql)._among_keys(labels)))
-        failure = self.sql.failure or f"CAST({{text}} AS {self.sql.double})"
-        return f"CASE WHEN {' AND '.join(tests)} THEN {self._read(failure)} END"
+        sql = self.sql
+        is_label = ColumnTests(self.name, self.map, sql)._among_keys(labels_with_digits(self.map))  # with no aliases
+        failure = self._read(sql.failure or f"CAST({{text}} AS {sql.double})")
+        return f"CASE WHEN {self._read(sql.has_digit)} AND {sql.untrue.format(is_label)} THEN {failure} END"
 
     @property
     def _formatted_number(self) -> str:

@@ -115,7 +115,13 @@ class _Cases:
         self.aliases = aliases = {} if sql.nests_readings else aliases
         self.choices = choices_of(tree, partial(for_tables, labels=labels))
         maps = {choice.variable: choice.map for choice in self.choices.values()}
-        self.columns = {v: ColumnTests(_source(tree, v, sql, as_written), map, sql, aliases) for v, map in maps.items()}
+        self.questions: dict[str, str] = {}  # their aliases. Written within a reading, one overflows SQLite's parser
+        self.columns = {}
+        for variable, map in maps.items():
+            source = _source(tree, variable, sql, as_written)
+            if sql.nests_readings and columns_read(tree, variable, sql) != [variable.column]:
+                source = self.questions.setdefault(source, f"chaid_question{len(self.questions) + 1}")
+            self.columns[variable] = ColumnTests(source, map, sql, aliases)
         self.levels = [0] * len(tree.nodes)
         for node in reversed(tree.nodes):
             if node.children:
@@ -124,10 +130,11 @@ class _Cases:
 
     def lines(self) -> list[str]:
         case = self.case(0, MOST_LEVELS)
-        if not (self.sql.nests_readings and self.aliases):
-            return case
-        readings = _subquery(_select(_readings(self.aliases), []), self.sql, "readings")
-        return ["(", *_indented(_select([case], readings)), ")"]
+        source: list[str] = []
+        for aliases in filter(None, [self.questions, self.aliases] if self.sql.nests_readings else []):
+            columns = [["*"], *_readings(aliases)] if source else _readings(aliases)
+            source = _subquery(_select(columns, source), self.sql, "readings")
+        return ["(", *_indented(_select([case], source)), ")"] if source else case
 
     def case(self, number: int, room: int, lead: str = "") -> list[str]:
         while number in self.choices and len(outcomes := self.choices[number].outcomes) == 1:
