@@ -1,5 +1,6 @@
 """Give a column the codes of a variable that is known already, by its value map."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -129,13 +130,31 @@ def level_codes(variable: Variable, column: Categories) -> list[int]:
 
 def _by_stored_codes(variable: Variable, column: Categories) -> Categories:
     """A label whose code is known goes where that code went in training, however it is worded now."""
-    if column.stored is None or variable.tick:
+    if column.stored is None or variable.tick or is_renumbered(variable, column.stored.items()):
         return column
     codes: list[Any] = list(map(column.stored.get, column.levels))
     if variable.kind == "text":
         return Categories(list(map(variable.by_stored_code.get, codes, column.levels)), column.codes, "text")
     is_numeric = variable.kind == "number" and all(isinstance(code, int | float) for code in codes)
-    return Categories(codes, column.codes, "number") if is_numeric else column
+    # A model that learned plain numbers takes the label "0" as the number that the frame shows, whatever its code.
+    shows_numbers = not variable.spellings and any(parsed(str(level), "number") is not None for level in column.levels)
+    return Categories(codes, column.codes, "number") if is_numeric and not shows_numbers else column
+
+
+def is_renumbered(variable: Variable, labelled: Iterable[tuple[Value, Value]]) -> bool:
+    """Whether labels of training now have other answers' codes, as when a scale is reversed or an answer is put in.
+
+    `labelled` has each label with its code. One label that has moved, or two among many, is taken as retyped.
+    """
+    meanings = [*((code, "") for code in variable.missing_codes), *((each, each) for each in variable.categories)]
+    meanings += variable.spellings.items()
+    by_label = {match_key(label): meaning for label, meaning in meanings if isinstance(label, str)}
+    has_moved = []
+    for label, code in labelled:
+        by_code = variable.by_stored_code.get(code, code if variable.kind == "number" else None)
+        if (meaning := by_label.get(match_key(str(label)))) is not None:
+            has_moved.append(by_code != meaning)
+    return sum(has_moved) >= (2 if len(has_moved) <= 4 else 3)
 
 
 def _check_kind(variable: Variable, codes: dict[Value, int | None], kind: Kind) -> None:

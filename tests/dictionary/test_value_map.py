@@ -197,6 +197,28 @@ def test_a_frame_of_a_file_scores_as_its_path(labelled, coded, tmp_path, retyped
             assert np.array_equal(encode(variable, as_frame(rows[::2])), expected[::2]), variable.name
 
 
+@pytest.mark.parametrize("codes", [[4, 3, 2, 1], [1, 3, 4, 5], [0, 1, 2, 3]], ids=["reversed", "inserted", "shifted"])
+@pytest.mark.parametrize("measure", ["nominal", "scale"])
+def test_a_wave_that_numbers_its_answers_anew_is_scored_by_its_labels(tmp_path, codes, measure):
+    def wave(path, codes):
+        labels = {2: "New"} | dict(zip(codes, ["North", "East", "South", "West"], strict=True))
+        rows = pd.DataFrame({"x": codes * 100, "y": [*"abcd"] * 100})
+        pyreadstat.write_sav(rows, path, variable_value_labels={"x": labels}, variable_measure={"x": measure})
+        return path
+
+    tree, later = chaid.grow(wave(tmp_path / "first.sav", [1, 2, 3, 4]), "y"), wave(tmp_path / "later.sav", codes)
+    assert tree.predict(later).tolist() == [*"abcd"] * 100
+    if measure == "nominal":  # a frame shows a scale's codes, and no labels
+        assert tree.predict(chaid.read_table(later)).tolist() == [*"abcd"] * 100
+
+
+def test_numbers_that_a_frame_shows_as_labels_are_not_taken_by_their_codes(tmp_path):
+    rows = pd.DataFrame({"x": np.arange(440) % 11, "y": np.arange(440) % 11 > 6})
+    labels = {"x": {point + 1: str(point) for point in range(11)}}
+    pyreadstat.write_sav(rows.assign(x=rows.x + 1), tmp_path / "a.sav", variable_value_labels=labels)
+    assert np.array_equal(chaid.grow(rows, "y").predict(chaid.read_table(tmp_path / "a.sav")), rows.y)
+
+
 def test_a_column_that_the_user_has_recoded_is_scored_as_it_was_learned(labelled):
     rows = chaid.read_table(labelled)
     rows["cooks"] = rows["cooks"].cat.rename_categories({"Never": "Always", "Always": "Never"})

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from chaid.dictionary.columns import Categories, Column, Numbers
 from chaid.dictionary.files.cells import Cells
 from chaid.dictionary.files.opening import file_frame, open_for_model
 from chaid.dictionary.frames import Frame, as_column
-from chaid.dictionary.matching import mismatch
+from chaid.dictionary.matching import is_renumbered, mismatch
 from chaid.dictionary.missing import without_codes
 from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.origin import Origin
@@ -140,10 +141,12 @@ class _FileColumn:
             for level in column.used_levels():
                 if variable.map.look_up(level, column.kind) is None and match_key(str(level)) not in NO_VALUE:
                     raise mismatch(variable, level, column.kind)
-        if variable.kind != "text" or variable.tick:
+        if variable.tick:
             return column
-        if described.labels:
+        if described.labels and (variable.kind == "text" or self._is_renumbered):
             return self._by_labels(column.categories())
+        if variable.kind != "text":
+            return column
         return self._texts(column) if isinstance(column, Categories) and column.kind == "text" else column
 
     @property
@@ -152,6 +155,10 @@ class _FileColumn:
         return self.variable.kind == "number" and any(
             isinstance(value, int) and abs(value) >= 2**53 for value in self.variable.categories
         )
+
+    @cached_property
+    def _is_renumbered(self) -> bool:
+        return is_renumbered(self.variable, ((label, code) for code, label in self.described.labels.items()))
 
     @staticmethod
     def _labels(variable: Variable) -> ColumnNotes:
@@ -162,7 +169,7 @@ class _FileColumn:
 
     def _by_labels(self, column: Categories) -> Categories:
         """A code that the model knows goes where it went in training. Any other goes by the file's label for it."""
-        known = {**self.described.labels, **self.variable.by_stored_code}
+        known = {**self.described.labels, **({} if self._is_renumbered else self.variable.by_stored_code)}
         return Categories.of([known.get(level, str(level)) for level in column.levels], column.codes)
 
     def _texts(self, column: Categories) -> Column:
