@@ -162,9 +162,15 @@ def _block_of_notes(last: list[_Row], is_alone: IsAlone) -> list[_Row]:
         if row.follows_gap():
             at, text = next(row.cells(), (0, ""))
             is_note = _starts_note(text) or text.lower().rstrip(": ") in words("legend")
-            is_like_above = any(_starts_note(other.text(at)) for other in last[:start])
+            is_like_above = any(_starts_note(other.text(at)) or _are_alike(row, other) for other in last[:start])
             return last[start:] if is_note and not is_like_above and is_alone(at, text) else []
     return []
+
+
+def _are_alike(row: _Row, other: _Row) -> bool:
+    """Whether both have numbers and words in the same three or more columns, as a firm called "#1 Cabs" has."""
+    own, others = ([(at, looks_like_data(text)) for at, text in each.cells()] for each in (row, other))
+    return len(own) > 2 and own == others
 
 
 def _notes(last: list[_Row], is_alone: IsAlone) -> list[_Row]:

@@ -221,7 +221,15 @@ def test_answers_on_lines_or_between_slashes_are_tick_boxes(tmp_path, separator,
 
 @pytest.mark.parametrize(
     "cells",
-    [["Owner / Manager", "Clerk / Typist", "Nurse"], ["1 / 2", "3 / 4", "1"], ["1 High St\nLeeds", "2 Low Rd\nYork"]],
+    [
+        ["Owner / Manager", "Clerk / Typist", "Nurse"],
+        ["1 / 2", "3 / 4", "1"],
+        ["1 High St\nLeeds", "2 Low Rd\nYork"],
+        ["S / M", "M / L", "L / XL"],
+        ["Yes / No", "No / Yes", "Yes / Yes"],
+        ["Leeds / York", "York / Hull", "Hull / Leeds"],
+        ["Bus / Tram", "Tram / Metro", "Metro / Rail", "Car", "Walk"],
+    ],
 )
 def test_a_slash_or_a_line_break_in_an_answer_makes_no_list(cells):
     assert chaid.describe(pd.DataFrame({"x": cells * 40}))["x"].scale != "multiple"

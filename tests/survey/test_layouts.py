@@ -168,6 +168,12 @@ def test_a_respondent_who_left_early_is_no_note(read, last):
     assert read([NAMES, *BODY, [last, "", ""]])[0]["area"] == [*AREAS, last]
 
 
+@pytest.mark.parametrize("first", ["#1 Cabs", "Source Ltd", "Key"])
+def test_respondents_below_a_gap_are_no_block_of_notes(read, first):
+    below = [[], [first, "44", "Yes"], ["East", "51", "No"]]
+    assert read([NAMES, *BODY, *below])[0]["area"] == [*AREAS, first, "East"]
+
+
 def test_a_wide_note_above_the_names(read):
     rows = [["Prepared by", "the shop", "in May"], [], ["visit", *NAMES], *[["1", *row] for row in BODY]]
     assert read(rows)[0]["age"] == AGES

@@ -111,6 +111,8 @@ def _words(rows: dict[str, int], separator: str, is_asked: bool) -> AnswerList |
     opening = {cell[0] for cell, _ in cells} & {answer for cell in lists for answer in cell[1:]}
     closing = {cell[-1] for cell, _ in cells} & {answer for cell in lists for answer in cell[:-1]}
     listed = {answer for cell in lists for answer in cell}
+    if separator == " / ":  # it also joins ranges and routes, such as "S / M" and "M / L", whose parts are never alone
+        opening = closing = listed & {cell[0] for cell, _ in cells if len(cell) == 1}
     free = sum(ticks[answer] for answer in opening | closing) / max(1, sum(ticks[answer] for answer in listed))
     if not is_asked and (not opening or len(opening | closing) < 2 or free < 0.6):
         return None
