@@ -8,6 +8,7 @@ from glob import iglob
 from pathlib import Path
 from typing import Any
 
+from chaid.dictionary.inference.roles import JOBS
 from chaid.errors import DataError, SettingError
 from chaid.evaluation.recipe import CHANGE, Recipe, Step
 from chaid.growing.edits import Edit
@@ -110,6 +111,9 @@ def _saved(document: dict[str, Any], folder: Path, name: str) -> SavedStudy:
         tree = model_file.from_document(document["model"], name)
     except DataError as error:  # whose advice is for a model file
         raise ValueError("its tree is not sound") from error
+    jobs = {getattr(tree.schema, role) for role in JOBS[1:]} - {None}
+    if not jobs <= {entry.column for entry in tree.schema.entries if entry.role in JOBS[1:]}:
+        raise ValueError("its tree and its dictionary name different columns for the weights or the design")
     recipe = Recipe(None, first.to_json(), steps, None, document["has_other_data"])
     return SavedStudy(places, document["fingerprint"], first, keywords, recipe, tree, document["edited"])
 

@@ -140,6 +140,16 @@ def test_a_file_that_cannot_be_opened_says_why(saved, damage, message):
         chaid.load_study(saved)
 
 
+@pytest.mark.parametrize(("role", "column"), [("weight", "tenure"), ("weight", "none such"), ("cluster", "contract")])
+def test_a_tree_that_names_other_weights_than_it_was_grown_with_is_damage(customers, tmp_path, role, column):
+    chaid.Study(customers, "churn", weight="w", max_depth=1).save(path := tmp_path / "work.chaid")
+    document = json.loads(path.read_text())
+    document["model"]["data"][role] = column
+    path.write_text(json.dumps(document))
+    with pytest.raises(chaid.DataError, match="damaged.*different columns for the weights"):
+        chaid.load_study(path, customers)
+
+
 def test_no_field_may_be_lost_or_of_another_kind(saved):
     document = json.loads(saved.read_text())
     for name in set(document) - {"made_with", "fingerprint"}:
