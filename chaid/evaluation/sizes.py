@@ -17,9 +17,8 @@ from chaid.targets import Family
 
 NEGLIGIBLE = 0.02  # of the best fit. With many rows the standard error is so small that more segments would always help
 
-Fitted = tuple[
-    np.ndarray, np.ndarray, Domains | None
-]  # a fold's cases by leaf, the leaves' predictions, and their rows
+# A fold's cases by leaf, the leaves' predictions, and their rows
+Fitted = tuple[np.ndarray, np.ndarray, Domains | None]
 
 
 def fit_by_size(resampling: Resampling, most: int, progress: Progress | None) -> pd.DataFrame:
@@ -31,7 +30,8 @@ def fit_by_size(resampling: Resampling, most: int, progress: Progress | None) ->
         trees = best_trees(training, settings, most, focus=resampling.focus)
         if not (trees[0].nodes[0].n and leaf_sums(tested, trees[0]).any()):  # the fold holds all the cases, or none
             return None
-        return [(leaf_sums(tested, tree), predictions_of(tree), leaf_domains(tested, tree)) for tree in trees]
+        fitted = {t: (leaf_sums(tested, t), predictions_of(t), leaf_domains(tested, t)) for t in set(trees)}
+        return [fitted[tree] for tree in trees]  # past the largest tree, every size has that one
 
     folds = [fold for fold in resampling.each(held_out, resampling.parts, progress) if fold]
     if not folds:
