@@ -8,7 +8,7 @@ import numpy as np
 from chaid.dictionary.columns import Column, Numbers
 from chaid.dictionary.matching import as_floats, encode_column
 from chaid.dictionary.notes import ColumnNotes
-from chaid.dictionary.values import Value, as_text, either, parsed
+from chaid.dictionary.values import Value, as_text, joined, parsed
 from chaid.dictionary.variable import Scale, Variable, scale_of
 from chaid.errors import DataError, SettingError, unknown
 from chaid.io.names import folded
@@ -29,7 +29,7 @@ class Net:
 
     @property
     def text(self) -> str:
-        return f"{self.name}: {either(self.answers)}" if self.answers else self.name
+        return f"{self.name}: {joined(self.answers, 'or')}" if self.answers else self.name
 
 
 @dataclass(frozen=True)

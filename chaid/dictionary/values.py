@@ -111,6 +111,6 @@ def converted(value: Value, kind: Kind, wanted: Kind) -> Value | None:
     return None
 
 
-def either(answers: Sequence[str]) -> str:
+def joined(items: Sequence[str], word: str = "and") -> str:
     """Such as "Good, Very good or Excellent"."""
-    return " or ".join(filter(None, [", ".join(answers[:-1]), *answers[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

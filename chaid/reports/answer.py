@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from chaid.dictionary.values import joined
 from chaid.errors import counted
 from chaid.evaluation.analysis import Analysis
 from chaid.evaluation.gains import profit_for_each_case
@@ -15,7 +16,7 @@ from chaid.presentation.nodes import TreeDescription, stop_reason
 from chaid.reports.blocks import Answer, Finding, Profile, Section
 from chaid.reports.segments import agreeing, range_text, segment_list
 from chaid.tree.nodes import Stop
-from chaid.tree.wording import in_quotes, isolated, joined
+from chaid.tree.wording import in_quotes, isolated
 
 MOST_LEADERS = 3  # whose profiles stand beside the answer
 LONGEST_MENTIONS = 70  # characters of the labels in a title

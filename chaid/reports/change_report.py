@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from chaid.dictionary.values import joined
 from chaid.errors import counted
 from chaid.evaluation.change import NEW_ROWS, Change
 from chaid.evaluation.drift import LARGE, MODERATE
@@ -24,7 +25,7 @@ from chaid.reports.segments import (
     segment_list,
     with_names,
 )
-from chaid.tree.wording import capitalised, in_quotes, joined, plain_title, titled
+from chaid.tree.wording import capitalised, in_quotes, plain_title, titled
 
 ALPHA = 0.05
 MOST_DETAILED = 3

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chaid.dictionary.values import joined
 from chaid.dictionary.variable import Variable
 from chaid.evaluation.analysis import Analysis
 from chaid.evaluation.categories import LEAST_CASES, OTHERS
@@ -18,7 +19,7 @@ from chaid.presentation.formats import COUNT, WHOLE_PERCENT, Format
 from chaid.presentation.nodes import TreeDescription
 from chaid.reports.blocks import Column, Figure, Group, Row, Table, Trait, cell
 from chaid.reports.segments import ARROWS, LOW_MARK, NUMBERED, low_base_note, row_labels
-from chaid.tree.wording import abridged, box_text, in_quotes, isolated, joined, plain_title, titled
+from chaid.tree.wording import abridged, box_text, in_quotes, isolated, plain_title, titled
 
 MOST_TRAITS = 5
 LONGEST_WORDING = 500  # characters

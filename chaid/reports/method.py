@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from chaid.counting.subset import Marked
+from chaid.dictionary.values import joined
 from chaid.errors import counted
 from chaid.evaluation.analysis import Analysis
 from chaid.limits import LOW_BASE
@@ -24,7 +25,7 @@ from chaid.reports.segments import (
     with_names,
 )
 from chaid.tree.names import SEPARATOR
-from chaid.tree.wording import abridged, capitalised, isolated, joined, plain_title, some_names
+from chaid.tree.wording import abridged, capitalised, isolated, plain_title, some_names
 from chaid.version import __version__
 
 MOST_NAMED = 30  # columns in one row of the settings

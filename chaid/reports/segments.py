@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chaid.dictionary.values import joined
 from chaid.limits import LOW_BASE
 from chaid.presentation.formats import COUNT, NUMBER, PERCENT, Format
 from chaid.presentation.nodes import TreeDescription
 from chaid.reports.blocks import Bars, Cell, Column, Figure, Section, Series, Table, plotted
 from chaid.tree.names import SUBGROUP
-from chaid.tree.wording import capitalised, in_quotes, isolated, joined
+from chaid.tree.wording import capitalised, in_quotes, isolated
 
 LOW_MARK, ARROWS = "*", {1: " ▲", -1: " ▼", 0: ""}
 MOST_LISTED = 8  # numbers or runs of them in a sentence

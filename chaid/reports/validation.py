@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from chaid.dictionary.values import joined
 from chaid.errors import counted
 from chaid.evaluation.analysis import Analysis
 from chaid.evaluation.stability import RECOVERED, Stability
@@ -15,7 +16,7 @@ from chaid.presentation.nodes import TreeDescription
 from chaid.reports.blocks import Block, Chart, Column, Figure, Section, Series, Table, cell, plotted
 from chaid.reports.segments import CASES, INDEX, NUMBERED, SHARE, low_base_note, with_low_bases_marked, with_names
 from chaid.targets.response import ratio
-from chaid.tree.wording import capitalised, in_quotes, joined, plain_title
+from chaid.tree.wording import capitalised, in_quotes, plain_title
 
 MOSTLY, NEARLY_ALWAYS = 0.5, 0.95  # shares of the resamples. Staying on one side half of the time is mere chance
 LIFT = HUNDREDTHS.marked("×")

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from chaid.dictionary.values import written
+from chaid.dictionary.values import joined, written
 from chaid.dictionary.variable import Variable
 from chaid.tree.bands import band_range
 from chaid.tree.conditions import Condition
@@ -146,10 +146,6 @@ def category_names(condition: Condition) -> list[str]:
     """The whole list of a branch's categories."""
     names, codes = condition.variable.category_names, condition.variable.category_codes
     return [names[codes[value]] or EMPTY for value in condition.trained_values]
-
-
-def joined(items: Sequence[str], word: str = "and") -> str:
-    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def _is_ticked(condition: Condition) -> bool | None:

@@ -14,7 +14,7 @@ from chaid.dictionary.learning.targets import cost_matrix
 from chaid.dictionary.learning.variables import described
 from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.target import Net, Target
-from chaid.dictionary.values import Value, either, parsed
+from chaid.dictionary.values import Value, joined, parsed
 from chaid.dictionary.variable import Variable, scale_of
 from chaid.errors import SettingError, listed
 from chaid.io.options import as_list
@@ -60,7 +60,7 @@ def net_target(name: str, column: Column, notes: ColumnNotes, net: NetChoice, sc
 
 def _class_names(net: Net) -> tuple[str, str]:
     inside = f"Any of {len(net.answers)} answers" if net.name == "Net" else net.name
-    inside = either(net.answers) if len(net.answers) <= MOST_NAMED else inside
+    inside = joined(net.answers, "or") if len(net.answers) <= MOST_NAMED else inside
     return REST if REST not in net.answers else f"Not {inside}", inside
 
 

@@ -24,7 +24,7 @@ from chaid.dictionary.learning.answers import (
 from chaid.dictionary.learning.variables import continuous_variable, described
 from chaid.dictionary.notes import ColumnNotes
 from chaid.dictionary.selection import Filter
-from chaid.dictionary.values import KIND_NAMES, Value, converted, either, parsed, plain, written
+from chaid.dictionary.values import KIND_NAMES, Value, converted, joined, parsed, plain, written
 from chaid.dictionary.variable import Variable, scale_of
 from chaid.errors import SettingError, listed, unknown
 from chaid.io.names import Names
@@ -169,4 +169,4 @@ def _ticked(name: str, notes: ColumnNotes, sign: str, value: Any) -> Filter:
 
 def _worded(title: str, answers: list[str], is_negated: bool) -> str:
     lead = title if title.endswith("?") else title.rstrip(":") + ":"
-    return f"{lead} {'not ' * is_negated}{either(answers) or 'no answer'}"
+    return f"{lead} {'not ' * is_negated}{joined(answers, 'or') or 'no answer'}"
