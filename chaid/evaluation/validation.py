@@ -76,9 +76,10 @@ class Validation:
     def beside_automatic(self, quick: bool) -> pd.DataFrame:
         """This tree's fit and that of the tree with no edits, measured alike."""
         cases = self.resampling
-        automatic = cases.cache.once("validation", lambda: Validation(cases, cases.automatic_tree(), edited=False))
-        own = self if self.edited else automatic
-        rows = {"this tree": own.fit() | {"segments": len(self.tree.members)}, "automatic tree": automatic.fit()}
+        # Only the figures are cached. A Validation refers to the cases, and that cycle would keep their rows in memory.
+        automatic = cases.cache.once("automatic fit", lambda: Validation(cases, cases.automatic_tree(), False).fit())
+        own = self.fit() if self.edited else automatic
+        rows = {"this tree": own | {"segments": len(self.tree.members)}, "automatic tree": automatic}
         if not quick and (folds := cases.folds()):
             rows["automatic tree, regrown in each fold"] = _fit(folds, "cross-validation", False)
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("tree")

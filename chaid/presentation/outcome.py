@@ -186,7 +186,8 @@ class Outcome:
 
     def definitions(self) -> list[tuple[str, str]]:
         """What every output states: the question, the net and the base."""
-        rows = [("Question" if self.is_survey else "Target", self.question), ("Net", self.net)]
+        net = self.net.removeprefix("Net: ")  # a net of chosen answers has no other name
+        rows = [("Question" if self.is_survey else "Target", self.question), ("Net", net)]
         return [(name, text) for name, text in (*rows, ("Base", self.base())) if text]
 
 

@@ -49,7 +49,7 @@ def _opening(tree: BaseTree) -> list[str]:
     schema, net = tree.schema, tree.target.net
     lines = {
         "Target": _column(tree, tree.target.variable, "class", "classes"),
-        "Net": net and isolated(net.text),
+        "Net": net and isolated(net.text.removeprefix("Net: ")),
         "Base": isolated(schema.base.text),
         "Rows": rows_text(tree),
         "Design": design_text(tree),

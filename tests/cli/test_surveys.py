@@ -94,3 +94,8 @@ def test_data_that_has_changed_is_told_in_plain_words(command):
 def test_a_ranking_gives_the_questions_labels(command):
     lines = command("rank survey.sav -t Q25 --net top2 --predictors ppage").out.splitlines()
     assert (lines[2].split()[0], lines[2].endswith(chaid.describe("survey.sav")["ppage"].label)) == ("ppage", True)
+
+
+def test_a_net_of_chosen_answers_is_headed_once(command):
+    lines = command("fit example:airline -t Satisfaction --net Low,Medium").out.splitlines()
+    assert [line for line in lines if line.startswith("Net")] == ["Net: Low or Medium"] * 2

@@ -1,6 +1,8 @@
 """Saving, undo and redo, before the first tree and after it."""
 
+import gc
 import shutil
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -94,6 +96,20 @@ def test_any_step_of_a_long_history_comes_back_though_few_are_kept(tab):
         tab.call("move", by=step - tab.state["step"])
         assert tab.state["study"]["tree"] == trees[step]
         assert len(tab.session.work.versions) <= 14
+
+
+def test_rows_that_leave_the_history_are_freed_at_once(tab):
+    gc.disable()
+    try:
+        tab.correct("S1", label="Area")
+        cases = weakref.ref(tab.session.work.study.resampling)
+        tab.call("fit", quick=False)
+        tab.call("predictors", node=0, most=8)
+        tab.call("move", by=-1)
+        tab.edit("prune", node=0)
+        assert cases() is None
+    finally:
+        gc.enable()
 
 
 def test_a_tree_that_is_too_large_to_show_is_refused(tab, monkeypatch):
