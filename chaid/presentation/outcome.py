@@ -7,11 +7,12 @@ import numpy as np
 
 from chaid.dictionary.schema import Schema
 from chaid.dictionary.target import Net
+from chaid.dictionary.values import joined
 from chaid.errors import counted
 from chaid.presentation.formats import SCORE, Format
 from chaid.targets import Response
 from chaid.tree.tree import BaseTree
-from chaid.tree.wording import EMPTY, abridged, isolated, joined, plain_title, quoted
+from chaid.tree.wording import EMPTY, abridged, isolated, plain_title, quoted
 
 AFFIRMATIVE = ("yes", "y", "true", "1")
 NPS = "Net Promoter Score"

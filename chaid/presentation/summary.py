@@ -1,13 +1,13 @@
 """The summary: how each column was read, what was left out, and how the tree was grown."""
 
 from chaid.dictionary.notes import FILE
-from chaid.dictionary.values import KIND_NAMES
+from chaid.dictionary.values import KIND_NAMES, joined
 from chaid.dictionary.variable import Variable
 from chaid.errors import counted, listed
 from chaid.evaluation.categories import is_identifying
 from chaid.presentation.text import export_text
 from chaid.tree.tree import BaseTree
-from chaid.tree.wording import isolated, joined, some_names
+from chaid.tree.wording import isolated, some_names
 
 MOST_NAMES = 6
 LONGEST_NAME = 24
