@@ -1,7 +1,7 @@
 """Files as a source of batches."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
 from threading import Lock
@@ -67,7 +67,7 @@ class ModelColumns:
 
     def __init__(self, source: FileSource, variables: Sequence[Variable]) -> None:
         self.outline, reader = source.outline, source.reader
-        self.metadata = replace(reader.metadata, layout=None)  # its questions are columns already
+        self.metadata = reader.metadata
         self.frames = {v.column: ModelFrames([v], reader.options, reader.batches) for v in reversed(variables)}
         self.lock = Lock()
 
