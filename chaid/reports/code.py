@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from glob import has_magic
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from chaid.evaluation.recipe import Recipe
@@ -31,7 +31,8 @@ def client_code(recipe: Recipe) -> str:
 def _names(paths: Sequence[str]) -> list[str]:
     """The shortest ends of the paths that tell them apart and keep any wildcards."""
     split = [PureWindowsPath(path).parts for path in paths]  # which takes either kind of slash
-    kept = max((len(parts) - at for parts in split for at, part in enumerate(parts) if has_magic(part)), default=1)
+    patterns = (parts for path, parts in zip(paths, split, strict=True) if not Path(path).expanduser().exists())
+    kept = max((len(parts) - at for parts in patterns for at, part in enumerate(parts) if has_magic(part)), default=1)
     while len({parts[-kept:] for parts in split}) < len(set(split)):
         kept += 1
     return ["/".join(parts[-kept:]) or "." for parts in split]

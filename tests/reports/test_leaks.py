@@ -63,6 +63,12 @@ def test_the_code_names_files_without_their_folders(source, shown):
     assert f"Study(\n    {shown!r},\n" in client_code(Recipe(source, {"target": "y"}))
 
 
+def test_a_folder_with_brackets_in_its_name_is_no_pattern(tmp_path):
+    (folder := tmp_path / "Acme [2024]").mkdir()
+    (folder / "wave.csv").touch()
+    assert "Study(\n    'wave.csv',\n" in client_code(Recipe(str(folder / "wave.csv"), {"target": "y"}))
+
+
 @pytest.mark.slow
 def test_a_deck_takes_no_property_author_or_slide_from_its_template(tmp_path):
     own = Presentation()
