@@ -163,7 +163,12 @@ class Nominal(Family):
     def _default_focus(self, answers: list[int], root: np.ndarray) -> int:
         """A class such as Yes, else the rarest."""
         rarest_first = sorted(answers, key=self.class_weights(root).__getitem__)
-        return next((at for at in rarest_first if self.class_names[at].lower() in AFFIRMATIVE), rarest_first[0])
+        wordings = (
+            self.class_names,
+            self.target.variable.category_texts,
+        )  # a 1 still leads once the user has labelled it
+        affirmative = (at for names in wordings for at in rarest_first if names[at].lower() in AFFIRMATIVE)
+        return next(affirmative, rarest_first[0])
 
     def response(self, focus: int | None) -> Response:
         assert focus is not None

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from chaid.dictionary.values import joined
 from chaid.dictionary.variable import Variable
 from chaid.tree.bands import CURRENCIES
 from chaid.tree.conditions import Condition
@@ -16,7 +17,6 @@ from chaid.tree.wording import (
     NOT_KNOWN,
     category_names,
     isolated,
-    joined,
     plain_branch,
     plain_phrase,
     plain_title,

@@ -32,9 +32,9 @@ def scored_columns(tree: BaseTree) -> list[ScoredColumn]:
         ScoredColumn(NODE, "Node of the tree", "number", {leaf: leaf for leaf in leaves}, "nominal", {}, names),
         ScoredColumn(PREDICTION, f"Predicted {target.title}", family.kind, predictions, target.scale),
     ]
-    for at, name in enumerate(distinct(family.class_names)):
+    for at, name in enumerate(distinct(target.category_texts)):  # not the user's value labels, which are for display
         values = dict(zip(leaves, tree.probabilities[leaves, at].tolist(), strict=True))
-        columns.append(ScoredColumn(PROBABILITY + name, f"Probability of {name}", "number", values))
+        columns.append(ScoredColumn(PROBABILITY + name, f"Probability of {family.class_names[at]}", "number", values))
     if segments:
         codes = {leaf: segment.number for segment in segments for leaf in segment.nodes}
         labels = {segment.number: segment.name for segment in segments}

@@ -1,9 +1,11 @@
 """The user's own labels change what is shown, and nothing else."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import chaid
+from chaid.tree.scored import scored_columns
 
 LABELS = {
     "cooks": {"value_labels": {"Never": "Not ever", "always": 'A = "B" | C'}},
@@ -59,3 +61,14 @@ def test_labelled_numbers_are_categories_and_a_base_or_a_net_takes_either_name(c
 def test_bad_labels_are_refused(answers, column, fields, message):
     with pytest.raises(chaid.SettingError, match=message):
         chaid.describe(answers, dictionary={column: fields})
+
+
+def test_labelling_the_target_changes_neither_the_focus_nor_the_names_of_scored_columns():
+    rows = pd.DataFrame({"x": np.arange(300) % 3, "y": (np.arange(300) % 3 > 0).astype(int)})
+    tree = chaid.grow(rows, "y", dictionary={"y": {"value_labels": {0: "Stayed", 1: "Left"}}})
+    assert tree.focus == chaid.grow(rows, "y").focus == 1
+    assert (scored_columns(tree)[-1].name, scored_columns(tree)[-1].label) == (
+        "chaid_probability_1",
+        "Probability of Left",
+    )
+    assert chaid.grow(rows, "y", dictionary={"y": {"value_labels": {0: "Yes", 1: "No"}}}).focus == 0
