@@ -146,6 +146,8 @@ def is_renumbered(variable: Variable, labelled: Iterable[tuple[Value, Value]]) -
 
     `labelled` has each label with its code. One label that has moved, or two among many, is taken as retyped.
     """
+    if variable.kind == "number" and not variable.spellings:
+        return _learned_labels(variable, labelled)
     meanings = [*((code, "") for code in variable.missing_codes), *((each, each) for each in variable.categories)]
     meanings += variable.spellings.items()
     by_label = {match_key(label): meaning for label, meaning in meanings if isinstance(label, str)}
@@ -155,6 +157,18 @@ def is_renumbered(variable: Variable, labelled: Iterable[tuple[Value, Value]]) -
         if (meaning := by_label.get(match_key(str(label)))) is not None:
             has_moved.append(by_code != meaning)
     return sum(has_moved) >= (2 if len(has_moved) <= 4 else 3)
+
+
+def _learned_labels(variable: Variable, labelled: Iterable[tuple[Value, Value]]) -> bool:
+    """Whether plain numbers in training were the labels and not the codes, as for 0 to 10 stored as 1 to 11."""
+    low, high = variable.extent or (-np.inf, np.inf)
+
+    def is_known(number: Any) -> bool:
+        return number in variable.categories if variable.categories else low <= number <= high
+
+    numerals = [(parsed(str(label), "number"), code) for label, code in labelled if not isinstance(code, str)]
+    pairs = [(is_known(number), is_known(code)) for number, code in numerals if number is not None]
+    return sum(label for label, _ in pairs) > sum(code for _, code in pairs) and len(pairs) > len(numerals) / 2
 
 
 def _check_kind(variable: Variable, codes: dict[Value, int | None], kind: Kind) -> None:

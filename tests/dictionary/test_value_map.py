@@ -219,6 +219,16 @@ def test_numbers_that_a_frame_shows_as_labels_are_not_taken_by_their_codes(tmp_p
     assert np.array_equal(chaid.grow(rows, "y").predict(chaid.read_table(tmp_path / "a.sav")), rows.y)
 
 
+@pytest.mark.parametrize("scale", ["continuous", "ordinal", "nominal"])
+@pytest.mark.parametrize("first", [0, 1], ids=["labels", "codes"])
+def test_a_file_is_read_by_whichever_of_its_codes_and_numeral_labels_training_had(tmp_path, first, scale):
+    points = np.arange(1100) % 11
+    labels = {"x": {point + 1: str(point) for point in range(11)} | {99: "Refused"}}
+    pyreadstat.write_sav(pd.DataFrame({"x": points + 1}), tmp_path / "a.sav", variable_value_labels=labels)
+    tree = chaid.grow(pd.DataFrame({"x": points + first, "y": points > 6}), "y", scales={"x": scale})
+    assert np.array_equal(tree.predict(tmp_path / "a.sav"), points > 6)
+
+
 def test_a_column_that_the_user_has_recoded_is_scored_as_it_was_learned(labelled):
     rows = chaid.read_table(labelled)
     rows["cooks"] = rows["cooks"].cat.rename_categories({"Never": "Always", "Always": "Never"})

@@ -57,13 +57,16 @@ def test_two_tabs_bad_input_and_hostile_text(start, visit, folder):
     expect(page.locator(".chip").first).to_contain_text(HOSTILE)
     expect(card(page, 1)).to_contain_text(HOSTILE)
 
-    page.route("**/api/refresh*", lambda route: route.abort())  # so that this tab stays behind
+    held = []  # this tab's edit arrives after the other's, however soon the page would have caught up
+    page.route("**/api/edit*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/edit*"):
+        page.get_by_role("button", name="Prune", exact=True).click()
     other = visit(address)
     card(other, 0).focus()
     other.keyboard.press("ArrowRight")
     enter(other, "Segment name", HOSTILE + "!")
     expect(segments(other).first).to_contain_text(HOSTILE + "!")
-    press(page, "Prune")
+    held[0].continue_()
     expect(page.get_by_role("alert")).to_contain_text("another tab")
     expect(segments(page).first).to_contain_text(HOSTILE + "!")
 
