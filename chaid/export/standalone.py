@@ -83,8 +83,9 @@ class Column(NamedTuple):
         if self.kind == "number" and "_" not in text:
             text = re.sub(r"^\((.*)\)$", r"-\1", re.sub(r"[$£€]|\s(?=\d{3}|[$£€%])|(?<=[$£€])\s", "", text))
             if self.decimal != ",":
-                text = re.sub(r"(?<=\d),(?=(\d\d,)*\d{3}(?!\d))", "", text)
-            elif re.search(r",|\.\d{3}$", text):
+                whole, point, fraction = text.partition(".")
+                text = re.sub(r"(?<=\d),(?=(\d\d,)*\d{3}(?!\d))", "", whole) + point + fraction
+            elif re.fullmatch(r"[^,]*(,[^.]*|\.\d{3})", text):
                 text = text.replace(".", "").replace(",", ".")
             text = re.sub("%$", "e-2", text)
             return int(text) if text.lstrip("+-").isdecimal() else float(text)

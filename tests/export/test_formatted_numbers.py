@@ -72,3 +72,14 @@ def test_blanks_in_a_number_and_a_spreadsheets_error_are_no_fault(run, decimal):
     scored = run(tree, cells)
     assert [row[1] for row in scored] == [0, 0, 1, 1, 2]
     assert_scores(tree, cells, scored)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("decimal", "cell"), [(",", "$1,200.50"), (",", "1,200.500"), (".", "1.200,500")])
+@systems(*SQL, "python", "jpmml")
+def test_a_number_with_the_marks_the_other_way_round_fails_and_is_not_misread(run, decimal, cell):
+    rows = "".join(f"{at}{decimal}5;{int(at >= 50)}\n" for at in range(100)) * 3
+    tree = chaid.grow(io.StringIO("x;y\n" + rows), "y")
+    assert [row[1] for row in run(tree, pa.table({"x": [f"3{decimal}5", f"90{decimal}25"]}))] == [0, 1]
+    with pytest.raises(Exception, match=r"1[.,]200|Not a number"):
+        run(tree, pa.table({"x": [cell]}))

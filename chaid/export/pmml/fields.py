@@ -58,7 +58,7 @@ class Field:
             plain = key
             if self.map.decimal == ",":
                 with_point = _replaced(_replaced(key, r"\.(.)", "$1"), ",", ".")
-                plain = _apply("if", _apply("matches", key, _constant("^.*,.*$")), with_point, key)
+                plain = _apply("if", _apply("matches", key, _constant(r"^(?!.*,.*\.).*,.*$")), with_point, key)
             sign = _apply("if", _apply("matches", key, _constant("^-.*$")), _constant("-1e999"), _constant("1e999"))
             rest = []
             if self.map.edges is not None:  # text such as "12 kg" is handed on, to fail as a double

@@ -84,7 +84,7 @@ class ColumnTests:
         with_point = self._read(sql.number, self._replaced(text, BARE_NUMBER | {".": "", ",": "."}))
         has_marks = _contains(sql, text, ",")
         has_marks += f" OR ({self._read(sql.is_text)} AND {text} LIKE '%.___')" if sql.is_text else ""
-        return f"CASE WHEN {has_marks} THEN {with_point} ELSE {reading} END"
+        return f"CASE WHEN ({has_marks}) AND {text} NOT LIKE '%,%.%' THEN {with_point} ELSE {reading} END"
 
     @property
     def _refusal(self) -> str:
@@ -96,11 +96,12 @@ class ColumnTests:
 
     @property
     def _formatted_number(self) -> str:
-        """Text such as "$1,200". A mark with under three digits after it does not group thousands."""
-        text, mark = self._read("{text}"), "." if self.map.decimal == "," else ","
+        """Text such as "$1,200". A mark groups thousands only before three digits, and before the decimal mark."""
+        text, (point, mark) = self._read("{text}"), (",", ".") if self.map.decimal == "," else (".", ",")
         digits = self._replaced(text, dict.fromkeys(BARE_NUMBER, ""))
         number = self._read(self.sql.number, self._replaced(text, BARE_NUMBER | {mark: ""}))
-        return f"CASE WHEN {text} NOT LIKE '%{mark}%' OR {digits} LIKE '%{mark}___%' THEN {number} END"
+        is_grouped = f"{digits} LIKE '%{mark}___%' AND {text} NOT LIKE '%{point}%{mark}%'"
+        return f"CASE WHEN {text} NOT LIKE '%{mark}%' OR ({is_grouped}) THEN {number} END"
 
     def _replaced(self, text: str, signs: dict[str, str]) -> str:
         for old, new in signs.items():
