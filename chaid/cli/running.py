@@ -68,6 +68,8 @@ def main() -> NoReturn:
     for ending in signal.Signals:
         if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    # Our matrices are small. OpenBLAS would start a thread for each core as NumPy loads, and let them spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The libraries' many objects live to the end. Looking for garbage among them only delays the start, and freeing
     # them one by one delays the exit. Exit handlers run last to first, so those of the libraries come before this one.
     gc.set_threshold(1_000_000)
