@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from chaid.compiled import kernel, step
-from chaid.dictionary.columns import Categories
+from chaid.dictionary.columns import Categories, read_only
 
 LEAST_ROWS = 200_000  # fewer do not repay compiling
 MOST_TEXTS = 127
@@ -24,28 +24,39 @@ def few_texts(array: pa.Array | pa.ChunkedArray) -> Categories | None:
     if len(array) < LEAST_ROWS or not isinstance(array, pa.StringArray | pa.LargeStringArray):
         return None
     _, offsets, data = array.buffers()
-    if data is None or data.size < 8:
-        return None
     offset_type = np.int32 if array.type == pa.string() else np.int64
     offsets = np.frombuffer(offsets, offset_type)[array.offset : array.offset + len(array) + 1]
-    words = np.ndarray(data.size - 7, "<u8", data, strides=1)  # the eight bytes from each byte on
-    offsets.flags.writeable = words.flags.writeable = False
-    codes, first_rows = np.empty(len(array), np.int8), np.empty(MOST_TEXTS, np.int64)
-    if (count := _number_texts(offsets, words, codes, first_rows)) < 0:
+    if (found := numbered_texts(data, offsets[:-1], offsets[1:])) is None:
         return None
+    codes, first_rows = found
     texts = pa.Array.from_buffers(array.type, len(array), [None, *array.buffers()[1:]], offset=array.offset)
     if array.null_count:
         codes |= -np.asarray(array.is_null()).view(np.int8)
-    return Categories.of(texts.take(first_rows[:count]).to_pylist(), codes)
+    return Categories.of(texts.take(first_rows).to_pylist(), codes)
+
+
+def numbered_texts(
+    data: pa.Buffer | None, starts: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The code of each span of bytes, and the first row with each code. None where there are many."""
+    if data is None or data.size < 8:
+        return None
+    words = np.ndarray(data.size - 7, "<u8", data, strides=1)  # the eight bytes from each byte on
+    words.flags.writeable = False
+    codes, first_rows = np.empty(len(starts), np.int8), np.empty(MOST_TEXTS, np.int64)
+    count = _number_texts(read_only(starts), read_only(ends), words, codes, first_rows)
+    return None if count < 0 else (codes, first_rows[:count])
 
 
 @kernel
-def _number_texts(offsets: np.ndarray, words: np.ndarray, codes: np.ndarray, first_rows: np.ndarray) -> int:
+def _number_texts(
+    starts: np.ndarray, ends: np.ndarray, words: np.ndarray, codes: np.ndarray, first_rows: np.ndarray
+) -> int:
     """Numbers them as they first appear. Gives how many there are, or -1."""
     slots, count = np.full((1 << SLOT_BITS) + MOST_PROBES, -1, np.int8), 0
     keys = np.empty((MOST_TEXTS, 4), np.uint64)
     for row in range(len(codes)):
-        start, size = int(offsets[row]), int(offsets[row + 1] - offsets[row])
+        start, size = int(starts[row]), int(ends[row] - starts[row])
         mask, rest = MASKS[np.uint64(min(size, 8))], max(size - 8, 0)
         head, middle = _word(words, start) & mask, _word(words, start + (rest >> 1)) & mask
         tail, length = _word(words, start + rest) & mask, np.uint64(size)
@@ -62,7 +73,7 @@ def _number_texts(offsets: np.ndarray, words: np.ndarray, codes: np.ndarray, fir
                 break
             differs = (keys[at, 0] ^ head) | (keys[at, 1] ^ middle) | (keys[at, 2] ^ tail) | (keys[at, 3] ^ length)
             if size > 24 and not differs:
-                other = int(offsets[first_rows[at]])
+                other = int(starts[first_rows[at]])
                 for inner in range(8, rest, 8):
                     differs |= words[np.uint64(start + inner)] ^ words[np.uint64(other + inner)]
             if not differs:

@@ -1,16 +1,16 @@
 """Batches on one machine: this thread reads them, a pool works on them, and a temporary file stores them."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
-from threading import Lock
+from threading import Lock, get_ident
 from typing import Any, Self
 
 from chaid.engines.batches import Summary, no_rows
 from chaid.engines.packing import packed, unpacked
-from chaid.engines.spool import Spool
+from chaid.engines.spool import Extent, Spool
 
 Step = Callable[[Any], Any]
 
@@ -87,14 +87,15 @@ class _Store:
         yield from replace(self._batches, steps=(*self._batches.steps, *steps))._results(None)
 
     def _filling(self, steps: tuple[Step, ...]) -> Generator[Any]:
-        spool, extents = Spool(), []
-        both = self._batches.map(lambda batch: (spool.write(packed(batch)), through(steps, batch)))
+        spools: defaultdict[int, Spool] = defaultdict(Spool)  # one for each thread, since writes to a file take turns
+        both = self._batches.map(lambda batch: (spools[get_ident()].write(packed(batch)), through(steps, batch)))
+        extents = []
         with closing(both._results(None)) as results:
             for extent, result in results:
                 extents.append(extent)
                 if result is not None:
                     yield result
-        self._batches = replace(both, read=lambda _: iter(extents), steps=(spool.read, unpacked), store=None)
+        self._batches = replace(both, read=lambda _: iter(extents), steps=(Extent.read, unpacked), store=None)
         self._is_filled = True
 
 

@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 from pyspark.sql import functions
 from pyspark.sql.types import StringType
 
+from chaid.dictionary.few_texts import numbered_texts
+
 END, NULL = b"\xff", b"\xfe"
 
 
@@ -54,7 +56,19 @@ def _split(joined: pa.Array, count: int) -> list[pa.Array]:
     bounds = np.zeros(2 * len(ends) + 1, np.int32)
     bounds[1::2], bounds[2::2] = ends, ends + 1
     cells = pa.Array.from_buffers(pa.binary(), len(bounds) - 1, [None, pa.py_buffer(bounds), buffer])
-    columns = [cells.take(np.arange(2 * at, len(cells), 2 * count)) for at in range(count)]
-    if NULL[0] in data:
-        columns = [pc.if_else(pc.equal(column, NULL), None, column) for column in columns]
-    return [column.cast(pa.string()) for column in columns]
+    spans = np.ascontiguousarray(bounds[:-1].reshape(len(joined), 2 * count).T)  # each column's starts, then its ends
+    places = np.arange(0, len(cells), 2 * count)
+    return [_column(cells, places + at, spans[at], spans[at + 1]) for at in range(0, 2 * count, 2)]
+
+
+def _column(cells: pa.Array, places: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
+    """A column of few values is coded where it lies, with no copy of its text."""
+    if (found := numbered_texts(cells.buffers()[2], starts, ends)) is None:
+        texts = cells.take(places)
+        return pc.if_else(pc.equal(texts, NULL), None, texts).cast(pa.string())
+    codes, first_rows = found
+    levels = cells.take(places[first_rows]).to_pylist()
+    is_null = codes == levels.index(NULL) if NULL in levels else None
+    indices = pa.array(codes.astype(np.int32), mask=is_null)  # wide enough for the levels of all batches together
+    texts = pa.array(["" if level == NULL else level.decode() for level in levels], pa.string())
+    return pa.DictionaryArray.from_arrays(indices, texts, safe=False)

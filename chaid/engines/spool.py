@@ -15,8 +15,12 @@ from chaid.errors import DataError
 
 
 class Extent(NamedTuple):
+    spool: "Spool"
     start: int
     size: int
+
+    def read(self) -> pa.Buffer:
+        return self.spool.read(self.start, self.size)
 
 
 class Spool:
@@ -33,12 +37,12 @@ class Spool:
             start = self._file.seek(0, os.SEEK_END)
             self._file.write(data.data)
             self._file.flush()
-        return Extent(start, data.nbytes)
+        return Extent(self, start, data.nbytes)
 
-    def read(self, extent: Extent) -> pa.Buffer:
-        data = pa.allocate_buffer(extent.size)  # from a pool of mapped pages
+    def read(self, start: int, size: int) -> pa.Buffer:
+        data = pa.allocate_buffer(size)  # from a pool of mapped pages
         with self._lock:
-            self._file.seek(extent.start)
+            self._file.seek(start)
             self._file.readinto(memoryview(data))
         return data
 

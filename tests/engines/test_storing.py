@@ -15,8 +15,8 @@ def test_arrays_come_back_as_they_were(size):
     arrays += [random.random(size), np.append(np.zeros(size, np.int8), np.int8(-1))]
     spool = Spool()
     first, second = spool.write(packed("another batch")), spool.write(packed(arrays))
-    assert unpacked(spool.read(first)) == "another batch"
-    for got, expected in zip(unpacked(spool.read(second)), arrays, strict=True):
+    assert unpacked(first.read()) == "another batch"
+    for got, expected in zip(unpacked(second.read()), arrays, strict=True):
         np.testing.assert_array_equal(got, expected, strict=True)
 
 
