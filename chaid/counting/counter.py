@@ -100,11 +100,16 @@ def _bundles(slots: tuple[int, ...], types: tuple[np.dtype, ...], room: int, uni
         ):
             cells *= slots[waiting[0]]
             columns.append(waiting.popleft())
-        own, padding = [slots[at] for at in columns], BUNDLE - len(columns)  # Numba compiles for each length of tuple
-        strides = [unit * math.prod(own[at:]) for at in range(len(own) + 1)] + [0] * padding
-        shape = np.array([own, [starts[at] for at in columns]])
-        bundles.append(_Bundle(itemgetter(*columns, *[widest] * padding), shape, np.array(strides, np.uint32), cells))
+        own = tuple(map(slots.__getitem__, columns))
+        pick = itemgetter(*columns, *[widest] * (BUNDLE - len(own)))  # Numba compiles for each length of tuple
+        bundles.append(_Bundle(pick, np.array([own, [starts[at] for at in columns]]), _strides(own, unit), cells))
     return bundles
+
+
+@lru_cache(1024)
+def _strides(slots: tuple[int, ...], unit: int) -> np.ndarray:
+    strides = [unit * math.prod(slots[at:]) for at in range(len(slots) + 1)]
+    return np.array(strides + [0] * (BUNDLE - len(slots)), np.uint32)
 
 
 @kernel
